@@ -1,0 +1,143 @@
+// Package action defines every step once: its names, parameters and help. The
+// planner's prompt, the YAML reader, the JSON Schema, the MCP tools and the
+// manual's step list all derive from the table here.
+package action
+
+import (
+	"image"
+	"slices"
+	"strings"
+)
+
+// A Def describes one kind of step.
+type Def struct {
+	Name    string   // what planners call it, and the Name of its calls
+	Aliases []string // other YAML spellings; the first, if any, is the usual one
+	Help    string
+	Params  []Param
+	Main    string // the parameter that `Key: value` sets; empty if the value is ignored
+	Planner bool   // offered to planning models
+	Result  bool   // yields a value that a scenario can name
+	Model   bool   // asks a model even without a target
+	// Check, if set, rejects combinations of parameters that make no sense.
+	Check func(Call) error
+}
+
+// Key is the step's usual spelling in YAML.
+func (d *Def) Key() string {
+	if len(d.Aliases) > 0 {
+		return d.Aliases[0]
+	}
+	return d.Name
+}
+
+// Param finds a parameter by its name or an alias.
+func (d *Def) Param(name string) (Param, bool) {
+	i := slices.IndexFunc(d.Params, func(p Param) bool { return p.Name == name || slices.Contains(p.Aliases, name) })
+	if i < 0 {
+		return Param{}, false
+	}
+	return d.Params[i], true
+}
+
+// A Kind is the type of a parameter, and of its value in a Call.
+type Kind int
+
+const (
+	Text     Kind = iota // string; a number is taken as its text
+	Name                 // string, trimmed and not empty
+	Number               // float64, not negative
+	Count                // float64, whole and not negative
+	Millis               // float64 milliseconds; text such as "2s" is converted
+	Flag                 // bool
+	Choice               // string, one of Param.Choices
+	List                 // []string; one string is a list of one
+	Keys                 // string that ParseKeys accepts
+	Words                // Prompt: a goal, statement or question
+	Target               // Prompt: something to find on the screen
+	Demand               // string, or map[string]any of field to description
+	File                 // string: a path on this computer
+	FileList             // []string of such paths
+)
+
+// A Param describes one parameter of a step.
+type Param struct {
+	Name     string
+	Aliases  []string
+	Kind     Kind
+	Help     string
+	Required bool
+	Default  any               // of the Kind's type; Call's getters supply it
+	Choices  []string          // for Choice
+	Renamed  map[string]string // older spellings of Choices
+	Max      float64           // for numeric kinds; 0 means the general limit
+	Distance bool              // a length in dp; planners, which see only pixels, give it in those
+	Option   bool              // for scenarios only: not offered to planners
+}
+
+// A Prompt is plain words, with any pictures that they refer to by name.
+type Prompt struct {
+	Text   string  `json:"prompt"`
+	Images []Image `json:"images,omitempty"`
+	// Download fetches http(s) images here instead of passing their links to the model.
+	Download   bool `json:"convertHttpImage2Base64,omitempty"`
+	DeepLocate bool `json:"deepLocate,omitempty"`
+}
+
+// An Image is a reference picture: a file, a data URI or an http(s) link.
+type Image struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+}
+
+// Evidence is what a model says that its answer rests on. Empty means that it did not say.
+type Evidence string
+
+const (
+	ByLabel     Evidence = "label"      // a target: its own text or icon, or that of its row
+	ByPosition  Evidence = "position"   // a target: its rank or place among others
+	ByApp       Evidence = "app"        // a query: the app's part of the screen
+	ByStatusBar Evidence = "status-bar" // a query: the system bars
+	ByClock     Evidence = "clock"      // either: the date or time
+)
+
+// A Spot is where a target is on one frame.
+type Spot struct {
+	Box      image.Rectangle // frame pixels; half-open, as usual in Go
+	Evidence Evidence
+}
+
+// Center is the pixel to touch.
+func (s Spot) Center() image.Point { return s.Box.Min.Add(s.Box.Max).Sub(image.Pt(1, 1)).Div(2) }
+
+// A Set is a table of steps.
+type Set []*Def
+
+// Find looks a step up by its name or an alias. It returns nil if there is none.
+func (s Set) Find(name string) *Def {
+	for _, d := range s {
+		if d.Name == name || slices.Contains(d.Aliases, name) {
+			return d
+		}
+	}
+	return nil
+}
+
+// FindFold is Find without regard to letter case.
+func (s Set) FindFold(name string) *Def {
+	for _, spelling := range s.Spellings() {
+		if strings.EqualFold(spelling, name) {
+			return s.Find(spelling)
+		}
+	}
+	return nil
+}
+
+// Spellings lists every name and alias.
+func (s Set) Spellings() []string {
+	var all []string
+	for _, d := range s {
+		all = append(append(all, d.Aliases...), d.Name)
+	}
+	return all
+}
