@@ -64,6 +64,12 @@ type StepStarted struct{ StepInfo }
 // StepEnded has all that is known of a step.
 type StepEnded struct{ Step }
 
+// A NamedResult is one entry of Attempt.Values, sent as soon as a step has produced it.
+type NamedResult struct {
+	Name  string `json:"name"`
+	Value any    `json:"value"`
+}
+
 // TaskEnded follows the last step of a task or hook. Tasks that were not reached are Skipped.
 type TaskEnded struct{ Task }
 
@@ -97,6 +103,7 @@ var bodyTypes = map[string]reflect.Type{
 	"attempt_started": reflect.TypeFor[AttemptStarted](), "attempt_ended": reflect.TypeFor[AttemptEnded](),
 	"step_started": reflect.TypeFor[StepStarted](), "step_ended": reflect.TypeFor[StepEnded](),
 	"task_ended": reflect.TypeFor[TaskEnded](), "frame": reflect.TypeFor[Frame](), "notice": reflect.TypeFor[Notice](),
+	"named_result": reflect.TypeFor[NamedResult](),
 }
 
 type wire[Data any] struct {
