@@ -1,0 +1,228 @@
+package replay
+
+import (
+	"image"
+	"slices"
+
+	"droidscene/action"
+	"droidscene/screen"
+)
+
+// Lengths of common Android layouts, in dp.
+const (
+	naturalGap  = 4   // blank space that parts two things
+	divider     = 2   // the thickest line that does not end a surface
+	titleBar    = 72  // the tallest plain title bar
+	tabbedBar   = 128 // and one with a colour of its own, which may hold tabs
+	reach       = 80  // how far from a target its title is looked for
+	leastInk    = 24  // two lines of text, taken on each side however far away they are
+	tallRow     = 56  // a row with a picture or several lines
+	smallTarget = 24
+	scrimSample = 48 // the top of the app, which a dialog or sheet leaves dimmed
+)
+
+// A span is the rows [top, bottom).
+type span struct{ top, bottom int }
+
+func (a span) height() int       { return a.bottom - a.top }
+func (a span) union(b span) span { return span{min(a.top, b.top), max(a.bottom, b.bottom)} }
+
+// A layout is a frame seen as blocks: runs of inked rows between natural gaps.
+// A card or dialog is one block, because its sides ink every row of it.
+type layout struct {
+	*scan
+	f      *screen.Frame
+	area   image.Rectangle
+	blocks []span
+}
+
+func layoutOf(f *screen.Frame, s *scan) layout {
+	l := layout{scan: s, f: f, area: uncovered(f, s)}
+	for _, y := range s.inked[:s.inkedAbove(l.area.Max.Y)] {
+		if last := len(l.blocks) - 1; last >= 0 && y-l.blocks[last].bottom < f.Px(naturalGap) {
+			l.blocks[last].bottom = y + 1
+		} else {
+			l.blocks = append(l.blocks, span{y, y + 1})
+		}
+	}
+	return l
+}
+
+// bandOf decides which rows identify the target. It returns nil if none do.
+func bandOf(f *screen.Frame, s *scan, spot action.Spot) *band {
+	l := layoutOf(f, s)
+	if !spot.Center().In(l.area) {
+		return nil
+	}
+	box := spot.Box.Intersect(l.area)
+	middle := core(spot.Box).Intersect(l.area)
+	row := l.grow(span{middle.Min.Y, middle.Max.Y})
+	if s.inkedAbove(row.top) == s.inkedAbove(row.bottom) {
+		return nil
+	}
+	surface := l.surface(spot.Center().Y)
+	own := l.grow(row.union(surface).union(l.undimmed(row)))
+
+	b := &band{Top: own.top, Own: stretchOf(s.rows, own.top-s.inner.Min.Y, own.bottom-s.inner.Min.Y), Edges: edgesOf(f, s, knownEdge)}
+	copies := slices.DeleteFunc(s.places(b.Own), func(y int) bool { return y == own.top })
+	for i := range copies {
+		copies[i] -= own.top
+	}
+	b.Copies = len(copies)
+	twins := l.twins(box, own)
+	first, last := s.inkedAbove(own.top), s.inkedAbove(own.bottom)
+	depth := own.bottom - l.area.Min.Y
+	alone := len(twins)+len(copies) == 0
+
+	switch {
+	case alone && first == 0 && (depth <= f.Px(titleBar) || depth <= f.Px(tabbedBar) && surface.bottom == own.bottom):
+		b.Pinned = true
+	case len(copies) == 0 && l.wholeItem(box, own, twins):
+	default:
+		// The title may be on either side, so take all that lies between this item and the next.
+		up, down := nearest(twins)
+		copyUp, copyDown := nearest(copies)
+		up = max(f.Px(reach), max(up, copyUp)-own.height())
+		down = max(f.Px(reach), max(down, copyDown)-own.height())
+		if alone {
+			up += l.pictureAbove(own, box)
+			b.Heading = stretchOf(s.content, 0, s.inkedAbove(min(l.blocks[0].bottom, l.blocks[0].top+f.Px(titleBar), own.top)))
+		}
+		ink := f.Px(leastInk)
+		b.Above = stretchOf(s.content, max(0, min(s.inkedAbove(own.top-up), first-ink)), first)
+		b.Below = stretchOf(s.content, last, min(s.inkedAbove(l.area.Max.Y), max(s.inkedAbove(own.bottom+down), last+ink)))
+	}
+	if _, err := b.find(f, s); err != nil {
+		return nil // these rows do not even tell the target apart on its own frame
+	}
+	return b
+}
+
+// grow extends rows to the whole of each block that they touch.
+func (l layout) grow(rows span) span {
+	for _, block := range l.blocks {
+		if block.top < rows.bottom && rows.top < block.bottom {
+			rows = rows.union(block)
+		}
+	}
+	return rows
+}
+
+// surface returns the full-width sheet, bar or card at y, known by the colour of
+// its margin. The page itself does not count, and yields only the row y.
+func (l layout) surface(y int) span {
+	x := l.area.Min.X
+	end := func(step int) int {
+		last := y
+		for at := y; at >= l.area.Min.Y && at < l.area.Max.Y && (at-last)*step <= l.f.Px(divider)+1; at += step {
+			if alike(l.f, pixel(l.f, x, at), pixel(l.f, x, y)) {
+				last = at
+			}
+		}
+		return last
+	}
+	if rows := (span{end(-1), end(1) + 1}); rows.height() < l.area.Dy()*6/10 {
+		return rows
+	}
+	return span{y, y + 1}
+}
+
+// undimmed returns everything that stands out from a scrim, if row does; or else row.
+// Unlike surface, it sees a sheet of any height and colours, and a dialog with no visible sides.
+func (l layout) undimmed(row span) span {
+	step := max(1, l.f.Px(1))
+	brightest := func(rows span) (peak byte) {
+		for y := rows.top; y < rows.bottom && peak < 255; y += step {
+			pix := l.f.Row(y).Pix()
+			for i := 4 * l.area.Min.X; i < 4*l.area.Max.X; i += 4 {
+				peak = max(peak, pix[i], pix[i+1], pix[i+2])
+			}
+		}
+		return peak
+	}
+	const lightestScrim = 217 // white under 15% of black
+	sample := span{l.area.Min.Y, l.area.Min.Y + l.f.Px(scrimSample)}
+	if row.top < sample.bottom {
+		return row
+	}
+	scrim := int(brightest(sample))
+	if scrim > lightestScrim {
+		return row
+	}
+	bright := func(y int) bool { return int(brightest(span{y, y + 1}))*lightestScrim > scrim*255 }
+	for y := sample.bottom; y < row.bottom; y += step {
+		if bright(y) {
+			return row.union(span{y, l.area.Max.Y})
+		}
+	}
+	return row
+}
+
+// twins returns how far down from the target, outside own, its very pixels are
+// found again: the same button of other items in a list.
+func (l layout) twins(box image.Rectangle, own span) []int {
+	pad := image.Pt(max(0, l.f.Px(smallTarget)-box.Dx())/2, max(0, l.f.Px(smallTarget)-box.Dy())/2)
+	box = image.Rectangle{box.Min.Sub(pad), box.Max.Add(pad)}.Intersect(image.Rect(l.area.Min.X, own.top, l.area.Max.X, own.bottom))
+	at := func(y int) string { return l.f.Row(y).Pix()[4*box.Min.X : 4*box.Max.X] }
+	var telling []int // rows that show something new
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		if !plain(at(y)) && (y == box.Min.Y || at(y) != at(y-1)) {
+			telling = append(telling, y)
+		}
+	}
+	if len(telling) < 3 {
+		return nil
+	}
+	var shifts []int
+	for shift := l.area.Min.Y - box.Min.Y; shift <= l.area.Max.Y-box.Max.Y; shift++ {
+		outside := box.Max.Y+shift <= own.top || box.Min.Y+shift >= own.bottom
+		if outside && !slices.ContainsFunc(telling, func(y int) bool { return at(y) != at(y+shift) }) {
+			shifts = append(shifts, shift)
+		}
+	}
+	return shifts
+}
+
+// roomy reports whether own has room for a picture or a title as well as the target.
+func (l layout) roomy(own span, box image.Rectangle) bool {
+	return own.height() >= max(l.f.Px(tallRow), box.Dy()+l.f.Px(16))
+}
+
+// wholeItem reports whether own is all of a list's item: it is roomy, and each
+// twin next to it is in the very next block, so no title stands between them.
+func (l layout) wholeItem(box image.Rectangle, own span, twins []int) bool {
+	y := (box.Min.Y + box.Max.Y) / 2
+	return l.roomy(own, box) && slices.ContainsFunc(twins, func(shift int) bool {
+		next := l.grow(span{y + shift, y + shift + 1})
+		return l.inkedAbove(next.bottom) == l.inkedAbove(own.top) || l.inkedAbove(next.top) == l.inkedAbove(own.bottom)
+	})
+}
+
+// pictureAbove returns the height of a picture within reach above a bare target.
+// It may be a placeholder that every item has, with the title beyond it.
+func (l layout) pictureAbove(own span, box image.Rectangle) int {
+	if l.roomy(own, box) {
+		return 0
+	}
+	for _, block := range slices.Backward(l.blocks) {
+		if block.bottom <= own.top && own.top-block.bottom < l.f.Px(reach) && block.height() >= l.f.Px(tallRow) {
+			return block.height()
+		}
+	}
+	return 0
+}
+
+// nearest returns the distance to the closest of the sorted shifts on each side.
+// A side that has none is taken to be like the other.
+func nearest(shifts []int) (up, down int) {
+	switch i, _ := slices.BinarySearch(shifts, 0); {
+	case len(shifts) == 0:
+		return 0, 0
+	case i == 0:
+		return shifts[0], shifts[0]
+	case i == len(shifts):
+		return -shifts[i-1], -shifts[i-1]
+	default:
+		return -shifts[i-1], shifts[i]
+	}
+}
