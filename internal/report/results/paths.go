@@ -1,0 +1,80 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"droidscene/internal/atomicfile"
+	"droidscene/internal/report/text"
+)
+
+// paths hands out file names so that no two writers get the same one.
+type paths struct {
+	wanted map[string]int // by how many jobs
+	taken  map[string]bool
+}
+
+// identity is equal for two spellings of one file, also where case is ignored.
+func identity(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return strings.ToLower(path)
+}
+
+func (p *paths) want(path string) {
+	if path != "" {
+		p.wanted[identity(path)]++
+	}
+}
+
+// claim returns path itself if no other job has it; else a variant with the job's device or a number.
+func (p *paths) claim(path, serial string) string {
+	if serial != "" && p.wanted[identity(path)] > 1 {
+		path = suffixed(path, text.FileName(serial))
+	}
+	free := path
+	for n := 2; p.taken[identity(free)]; n++ {
+		free = suffixed(path, fmt.Sprint(n))
+	}
+	p.taken[identity(free)] = true
+	return free
+}
+
+func suffixed(path, suffix string) string {
+	extension := filepath.Ext(path)
+	return strings.TrimSuffix(path, extension) + "-" + suffix + extension
+}
+
+// reserve creates dir/<stem>-<epoch ms>.json, counting up past names that any process has taken.
+func reserve(dir, stem string, epochMillis int64) (string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	for ; ; epochMillis++ {
+		path := filepath.Join(dir, fmt.Sprintf("%s-%d.json", text.FileName(stem), epochMillis))
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		_, err = file.WriteString("{}\n")
+		return path, errors.Join(err, file.Close())
+	}
+}
+
+func writeJSON(path string, value any) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	})
+}

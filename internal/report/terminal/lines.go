@@ -1,0 +1,200 @@
+package terminal
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"droidscene/event"
+	"droidscene/internal/report/text"
+)
+
+// What the terminal shows at most. The report has the rest.
+const (
+	labelWidth    = 48
+	longestLabel  = 160
+	longestLine   = 1000
+	longestBlock  = 40 // lines of one failure
+	mostRecalled  = 20 // failures repeated in the summary
+	longestResult = 200
+)
+
+// A narrator decides what to say about each event.
+type narrator struct {
+	jobs     map[int]*running
+	total    int
+	first    event.Device
+	several  bool // devices, so that lines must say whose they are
+	recalled []string
+}
+
+type running struct {
+	title, serial, task string
+	explained           map[event.Failure]bool
+}
+
+func newNarrator() narrator { return narrator{jobs: map[int]*running{}} }
+
+func (n *narrator) tell(e event.Event) []string {
+	job := cmp.Or(n.jobs[e.Job], &running{})
+	switch body := e.Body.(type) {
+	case *event.RunStarted:
+		if body.Simulated {
+			return []string{faint("The phone and the model in this run are simulated.")}
+		}
+	case *event.JobQueued:
+		n.total++
+		n.jobs[body.ID] = &running{title: text.Line(text.Title(body.Job), longestLabel)}
+	case *event.AttemptStarted:
+		n.first = cmp.Or(n.first, body.Device)
+		n.several = n.several || body.Device.Serial != n.first.Serial || body.Device.Host != n.first.Host
+		*job = running{title: job.title, serial: text.Line(body.Device.Serial, longestLabel)}
+		heading := bold(job.title) + " on " + text.Line(text.Device(body.Device), longestLabel)
+		if e.Attempt > 1 {
+			heading += yellow(fmt.Sprintf(", attempt %d", e.Attempt))
+		}
+		return []string{heading}
+	case *event.StepEnded:
+		return n.label(job, n.step(job, &body.Step))
+	case *event.NamedResult:
+		value, _ := json.Marshal(body.Value) // it came from JSON or a step, so it has a form in JSON
+		return n.label(job, []string{"      " + faint(text.Line(body.Name+" = "+string(value), longestResult))})
+	case *event.AttemptEnded:
+		return n.label(job, job.explain(body.Status, text.Failures(body.Failure, body.Tasks)...))
+	case *event.JobEnded:
+		job = cmp.Or(n.jobs[body.Job.ID], job)
+		delete(n.jobs, body.Job.ID)
+		return n.result(job, &body.Result)
+	case *event.Notice:
+		if body.Warning {
+			return n.label(job, block("", yellow, "warning: "+body.Text))
+		}
+		return n.label(job, block("", faint, body.Text))
+	case *event.RunEnded:
+		return n.summary(body.Summary)
+	}
+	return nil
+}
+
+func (n *narrator) label(job *running, lines []string) []string {
+	if n.several && job.serial != "" {
+		for i := range lines {
+			lines[i] = cyan("["+job.serial+"]") + " " + lines[i]
+		}
+	}
+	return lines
+}
+
+func (n *narrator) step(job *running, s *event.Step) []string {
+	var lines []string
+	if s.Task != job.task && s.Task != "" {
+		job.task = s.Task
+		lines = append(lines, "  "+text.Line(s.Task, longestLabel))
+	}
+	label := text.Line(cmp.Or(s.Label, s.Name), longestLabel)
+	label += strings.Repeat(" ", max(0, labelWidth-ansi.StringWidth(label)))
+	facts := text.Join("  ", fmt.Sprintf("%7s", text.Duration(s.Cost.Total)), origin(s))
+	lines = append(lines, "    "+mark(s.Status)+" "+label+" "+faint(facts))
+	for _, note := range s.Notes {
+		lines = append(lines, block("      ", faint, note)...)
+	}
+	return append(lines, job.explain(s.Status, s.Failure)...)
+}
+
+// origin says where a step's answers came from.
+func origin(s *event.Step) string {
+	var replayed, calls, why string
+	switch r := s.Replay; {
+	case r.Hits > 0 && r.Misses == 0:
+		replayed = "replayed"
+	case r.Hits > 0:
+		replayed = fmt.Sprintf("replayed %d of %d", r.Hits, r.Hits+r.Misses)
+	}
+	if s.Cost.Calls > 0 {
+		calls = text.Count(s.Cost.Calls, "call") + ", " + text.Count(s.Cost.InputTokens+s.Cost.OutputTokens, "token")
+	}
+	if s.Replay.Why != "" {
+		why = "(not replayed: " + text.Line(s.Replay.Why, longestLabel) + ")"
+	}
+	return text.Join(" ", text.Join(", ", replayed, calls), why)
+}
+
+// explain sets out the failures that have not been shown yet in this attempt.
+func (job *running) explain(status event.Status, failures ...*event.Failure) (lines []string) {
+	for _, f := range failures {
+		if f == nil || job.explained[*f] {
+			continue
+		}
+		if job.explained == nil {
+			job.explained = map[event.Failure]bool{}
+		}
+		job.explained[*f] = true
+		const indent = "      "
+		lines = append(lines, block(indent, func(s string) string { return tint(status, s) }, text.Join(": ", f.Place.String(), text.Reason(f)))...)
+		lines = append(lines, block(indent, bold, text.Source(f.Place))...)
+		lines = append(lines, block(indent, faint, f.Crash)...)
+	}
+	return lines
+}
+
+func block(indent string, style func(string) string, s string) (lines []string) {
+	for line := range strings.Lines(s) {
+		if len(lines) == longestBlock {
+			return append(lines, indent+faint("… the report has the rest"))
+		}
+		line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")
+		lines = append(lines, indent+style(text.Clean(text.Head(line, longestLine))))
+	}
+	return lines
+}
+
+func (n *narrator) result(job *running, r *event.Result) []string {
+	title := text.Line(text.Title(r.Job), longestLabel)
+	verdict := tint(r.Status, string(r.Status))
+	if r.Flaky {
+		verdict += yellow(fmt.Sprintf(" on attempt %d (flaky)", len(r.Attempts)))
+	}
+	line := mark(r.Status) + " " + bold(title) + " " + verdict
+	if len(r.Attempts) > 0 {
+		line += " in " + text.Duration(r.Cost.Total) + "  " + faint(text.Usage(r.Cost))
+	}
+	if r.Status == event.Passed || r.Failure == nil {
+		return n.label(job, []string{line})
+	}
+	if r.Status == event.Skipped || len(r.Attempts) == 0 {
+		line += ": " + text.Line(r.Failure.Message, longestLine)
+	}
+	if (r.Status == event.Failed || r.Status == event.Errored) && len(n.recalled) < mostRecalled {
+		where := cmp.Or(r.Failure.Place.String(), r.Job.File)
+		if n.several && job.serial != "" {
+			where += " on " + job.serial
+		}
+		n.recalled = append(n.recalled, mark(r.Status)+" "+text.Line(where+": "+text.Reason(r.Failure), 2*longestLabel))
+	}
+	if len(r.Attempts) == 0 {
+		return []string{line}
+	}
+	return n.label(job, append(job.explain(r.Status, r.Failure), line))
+}
+
+func (n *narrator) summary(s event.Summary) []string {
+	lines := []string{""}
+	if n.total > 1 && len(n.recalled) > 0 {
+		lines = append(lines, n.recalled...)
+		if more := s.Failed + s.Errored - len(n.recalled); more > 0 {
+			lines = append(lines, faint(fmt.Sprintf("… and %d more", more)))
+		}
+		lines = append(lines, "")
+	}
+	status := event.Passed
+	if s.Failed > 0 {
+		status = event.Failed
+	} else if s.Errored+s.Interrupted > 0 {
+		status = event.Errored
+	}
+	split := fmt.Sprintf("(model %s, device %s, waiting %s)", text.Duration(s.Cost.Model), text.Duration(s.Cost.Device), text.Duration(s.Cost.Waiting))
+	return append(lines, bold(tint(status, text.Tally(s)))+" in "+text.Duration(s.Wall)+" "+faint(split), text.Usage(s.Cost))
+}

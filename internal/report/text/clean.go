@@ -1,0 +1,81 @@
+// Package text words a run's facts in one way for all outputs, and keeps text
+// from screens, models and files from acting on whatever displays it.
+package text
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+var (
+	// GitHub's runner obeys "::name::" at the start of a line, and "##[name]" anywhere; Azure's obeys "##vso[".
+	leadingCommand = regexp.MustCompile(`(?m)^([\t\p{Z}]*):(:)`)
+	inlineCommand  = regexp.MustCompile(`##(vso)?\[`)
+	notForFileName = regexp.MustCompile(`[\p{C}<>:"/\\|?*]`)
+)
+
+// Clean makes s safe for a terminal or a CI log. Line breaks and tabs stay;
+// other control characters are spelled out.
+func Clean(s string) string {
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && IsControl(r) {
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return inlineCommand.ReplaceAllString(leadingCommand.ReplaceAllString(out.String(), "$1: $2"), `##$1\[`)
+}
+
+// IsControl reports whether r moves the cursor, starts an escape sequence or reorders the text around it.
+func IsControl(r rune) bool {
+	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Line is s, cleaned, on one line of at most limit characters and an ellipsis.
+func Line(s string, limit int) string {
+	return Clean(Head(strings.Join(strings.Fields(s), " "), limit))
+}
+
+// Head is the first limit characters of s, with an ellipsis if there were more.
+func Head(s string, limit int) string {
+	for at := range s {
+		if limit == 0 {
+			return s[:at] + "…"
+		}
+		limit--
+	}
+	return s
+}
+
+// FileName turns s into one element of a path that is valid on every system.
+func FileName(s string) string {
+	s = strings.Trim(notForFileName.ReplaceAllString(s, "_"), ". ")
+	if s == "" {
+		return "_"
+	}
+	return strings.ToValidUTF8(s[:min(len(s), 160)], "")
+}
+
+// Stem is a path's last element without its extension.
+func Stem(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+// Link is path as seen from dir, with forward slashes. It is absolute if no relative path leads there.
+func Link(dir, path string) string {
+	if path == "" {
+		return ""
+	}
+	// Abs fails only with no working directory, and then Rel does too.
+	dir, _ = filepath.Abs(dir)
+	path, _ = filepath.Abs(path)
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
