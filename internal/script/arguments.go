@@ -1,0 +1,232 @@
+package script
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"droidscene/action"
+)
+
+// Keys that any step, or any prompt, may have.
+const (
+	keyName     = "name"
+	keyTimeout  = "stepTimeout"
+	keyImages   = "images"
+	keyDownload = "convertHttpImage2Base64"
+)
+
+var stepTimeout = action.Param{Name: keyTimeout, Kind: action.Millis, Help: "how long a step may take"}
+
+// arguments gathers one step's arguments from all the places where the format allows them.
+type arguments struct {
+	*reader
+	step  *Action
+	given map[string]*node // by parameter
+}
+
+// action reads a step of the action table. head is the pair of n that names it.
+func (r *reader) action(n *node, head pair) *Action {
+	def, faults := action.Builtin.Find(head.key.text), r.faults
+	a := arguments{r, &Action{Place: n.source(), Keep: def.Result, def: def, args: map[string]any{}}, map[string]*node{}}
+	for _, p := range n.pairs {
+		if p != head {
+			a.option(p, def.Main)
+		}
+	}
+	if def.Name == action.Act && n.get("instruction") != nil && a.given[def.Main] != nil {
+		head.value = nil
+	}
+	a.main(head.value)
+	a.finish()
+	if def.Name == action.RunAdbShell && r.out.Device.ExposeShellAction != nil && !*r.out.Device.ExposeShellAction {
+		r.fail(head.key, `%s is switched off by "exposeRunAdbShellAction: false"; remove one of them`, head.key.text)
+	}
+	if r.faults == faults {
+		a.check(head.key)
+	}
+	if a.step.Name != "" {
+		r.results[a.step.Name] = true
+	}
+	return a.step
+}
+
+// main reads the value of the step's own key, once its siblings are known.
+func (a arguments) main(n *node) {
+	def := a.step.def
+	param, hasMain := def.Param(def.Main)
+	direction, _ := def.Param("direction")
+	switch {
+	case n.isMapping() && param.Kind != action.Demand:
+		for _, p := range n.pairs {
+			a.option(p, def.Main)
+		}
+		return
+	case n.isNull() || !hasMain:
+		return
+	case def.Name == action.Input && a.given["value"] == nil && a.given["locate"] != nil:
+		param, _ = def.Param("value")
+	case n.isBlank() || n.isBool && slices.Contains([]action.Kind{action.Target, action.Millis, action.Choice}, param.Kind):
+		return
+	case def.Name == action.KeyboardPress && a.given["keyName"] == nil:
+		param, _ = def.Param("keyName")
+	case a.given["direction"] == nil && slices.Contains(direction.Choices, strings.ToLower(n.text)):
+		param = direction
+	}
+	a.set(param, n)
+}
+
+// option reads one key. owner is the prompt that it stands in, or beside.
+func (a arguments) option(p pair, owner string) {
+	def, key := a.step.def, p.key.text
+	prompt, _ := def.Param(owner)
+	if key == "instruction" && def.Name == action.Act || isPrompt(prompt) && (key == "prompt" || key == "locate" && prompt.Kind == action.Target) {
+		key = owner
+	}
+	param, known := def.Param(key)
+	switch {
+	case known && param.Name == "deepLocate" && owner != def.Main:
+		a.prompt(owner)["deepLocate"] = a.flag(p.value, key)
+	case known:
+		a.set(param, p.value)
+	case key == keyName && def.Result:
+		a.step.Name = a.text(p.value, key)
+	case key == keyName:
+		a.warn(p.key, `"name" is ignored: %s yields no result`, def.Key())
+	case key == keyTimeout:
+		a.step.Timeout = millis(value[float64](a.reader, p.value, stepTimeout))
+	case key == keyImages && isPrompt(prompt):
+		a.images(p.value, a.prompt(owner))
+	case key == keyDownload && isPrompt(prompt):
+		a.prompt(owner)[key] = a.flag(p.value, key)
+	case key == "domIncluded" && def.Model: // a phone has no DOM to include
+	case key == "xpath":
+		a.warn(p.key, `"xpath" is ignored: it works only in a browser; to find a view by its id, use tapOn`)
+	default:
+		a.ignore(p.key, append(def.ParamNames(), keyName, keyTimeout, keyImages))
+	}
+}
+
+func millis(n float64) time.Duration { return time.Duration(n * float64(time.Millisecond)) }
+
+func isPrompt(p action.Param) bool { return p.Kind == action.Words || p.Kind == action.Target }
+
+func (a arguments) prompt(name string) map[string]any {
+	if a.step.args[name] == nil {
+		a.step.args[name] = map[string]any{}
+	}
+	return a.step.args[name].(map[string]any)
+}
+
+func (a arguments) set(param action.Param, n *node) {
+	if n.isNull() || isPrompt(param) && n.isBlank() {
+		return
+	}
+	if isPrompt(param) && n.isMapping() {
+		for _, p := range n.pairs {
+			a.option(p, param.Name)
+		}
+		return
+	}
+	if first := a.given[param.Name]; first != nil && (!n.isScalar() || first.text != n.text) {
+		a.fail(n, "%s: %q is given twice, here and on line %d; keep one", a.step.def.Key(), param.Name, first.place.Line)
+	}
+	a.given[param.Name] = n
+	switch {
+	case isPrompt(param):
+		a.prompt(param.Name)["prompt"] = a.tree(n)
+	case param.Kind == action.FileList && n.isList():
+		files := make([]any, len(n.items))
+		for i, item := range n.items {
+			files[i] = a.file(item, a.text(item, param.Name))
+		}
+		a.step.args[param.Name] = files
+	case param.Kind == action.File || param.Kind == action.FileList:
+		a.step.args[param.Name] = a.file(n, a.text(n, param.Name))
+	case param.Name == "command" && n.isScalar():
+		a.step.args[param.Name] = a.command(n)
+	default:
+		a.step.args[param.Name] = a.tree(n)
+	}
+}
+
+func (a arguments) file(at *node, name string) string {
+	if a.dry {
+		return "file"
+	} else if name == "" {
+		return ""
+	}
+	local, _ := a.locate(at, name)
+	a.step.files = append(a.step.files, local, name)
+	return local
+}
+
+var link = regexp.MustCompile(`(?i)^(data:|https?://)`)
+
+func (a arguments) images(n *node, prompt map[string]any) {
+	images, _ := prompt[keyImages].([]any)
+	for _, item := range a.list(n, keyImages) {
+		if item.get("url").isBlank() {
+			a.fail(item, "an image is {name, url}, where url is a file, a data URI or an http(s) link")
+			continue
+		}
+		a.only(item, keyName, "url")
+		url := item.get("url").text
+		if !strings.HasPrefix(url, "data:") { // which may be longer than any text
+			url = a.text(item.get("url"), "url")
+		}
+		if !link.MatchString(url) {
+			url = a.file(item.get("url"), strings.TrimPrefix(url, "file://"))
+		}
+		images = append(images, map[string]any{keyName: a.text(item.get(keyName), keyName), "url": url})
+	}
+	prompt[keyImages] = images
+}
+
+// finish applies what the scenario's options say about the step.
+func (a arguments) finish() {
+	args, def := a.step.args, a.step.def
+	for _, p := range def.Params {
+		if prompt, _ := args[p.Name].(map[string]any); isPrompt(p) && prompt["prompt"] == nil && prompt[keyImages] == nil {
+			delete(args, p.Name)
+		}
+	}
+	if strategy := a.out.Device.InputStrategy; def.Name == action.Input && strategy != "" && args["inputStrategy"] == nil && args["keyboardTypeDelay"] == nil {
+		args["inputStrategy"] = strategy
+	}
+}
+
+// check binds the arguments, with a harmless value in place of each result.
+func (a arguments) check(key *node) {
+	def, faults, args := a.step.def, a.faults, action.Args{}
+	for _, p := range def.Params {
+		args[p.Name], _ = mapTree(a.step.args[p.Name], func(t template) (any, error) {
+			if text, err := (*Results)(nil).fill(t); err == nil {
+				return text, nil
+			} else if p.Kind == action.Choice {
+				return p.Choices[0], nil
+			}
+			return "1", nil
+		})
+		if at := a.given[p.Name]; at != nil {
+			if _, err := p.Convert(args[p.Name]); err != nil {
+				a.fail(at, "%s: %q %v", key.text, p.Name, err)
+			}
+		}
+	}
+	if a.faults > faults {
+		return
+	}
+	call, err := def.Bind(args)
+	if e, ok := errors.AsType[*action.ParamError](err); ok && e.Param == def.Main && args[e.Param] == nil {
+		p, _ := def.Param(e.Param)
+		a.fail(key, "%s needs a value: %s", key.text, p.Help)
+	} else if err != nil {
+		a.fail(key, "%v", err)
+	} else if call.NeedsModel() {
+		a.out.needsModel = true
+		a.out.locates = a.out.locates || def.Name == action.Act || len(call.Targets()) > 0
+	}
+}
