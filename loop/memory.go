@@ -1,0 +1,199 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"droidscene/action"
+	"droidscene/replay"
+	"droidscene/screen"
+)
+
+// memory is the agent's side of the replay cache.
+type memory struct {
+	book     *replay.Book
+	identity string // of the models
+	scope    string // a run prunes only the entries of its own models and kind of phone
+	used     map[*replay.Entry]bool
+}
+
+// keyOf names the entries of a call on screens like f. It is "" if the call is
+// not to be cached. A typed value is left out: it has no bearing on where a field is.
+func (a *Agent) keyOf(call action.Call, f *screen.Frame) string {
+	if a.memory.book == nil || call.Has("cacheable") && !call.Flag("cacheable") {
+		return ""
+	}
+	parts := []string{a.memory.identity, call.Name(), a.contextFor(call)}
+	if f != nil {
+		parts = append(parts, fmt.Sprint(f.Size, f.Density, f.Lossy))
+	}
+	for _, p := range call.Def.Params {
+		value := call.Args[p.Name]
+		if prompt, ok := value.(action.Prompt); ok {
+			value = withImageHashes(prompt)
+		}
+		if value != nil && (call.Name() != action.Input || p.Name != "value") && !slices.Contains(unkeyed, p.Name) {
+			encoded, _ := json.Marshal(value)
+			parts = append(parts, p.Name, string(encoded))
+		}
+	}
+	return replay.Key(parts...)
+}
+
+// unkeyed lists the parameters that cannot change an answer.
+var unkeyed = []string{"cacheable", "popups", "errorMessage", "timeout", "checkIntervalMs"}
+
+// withImageHashes names each reference file by its content, which is what the model sees.
+func withImageHashes(prompt action.Prompt) action.Prompt {
+	prompt.Images = slices.Clone(prompt.Images)
+	for i, img := range prompt.Images {
+		if data, err := os.ReadFile(img.URL); err == nil {
+			prompt.Images[i].URL = fmt.Sprintf("%x", sha256.Sum256(data))
+		}
+	}
+	return prompt
+}
+
+// entries returns what is stored under key, those not yet used in this run first.
+func (m *memory) entries(key string) (all []*replay.Entry, unused int) {
+	if key == "" {
+		return nil, 0
+	}
+	var used []*replay.Entry
+	for _, entry := range m.book.Lookup(key) {
+		if m.used[entry] {
+			used = append(used, entry)
+		} else {
+			all = append(all, entry)
+		}
+	}
+	return append(all, used...), len(all)
+}
+
+func (m *memory) knows(key string) bool {
+	_, unused := m.entries(key)
+	return unused > 0
+}
+
+// use keeps an entry for the next run.
+func (m *memory) use(entry *replay.Entry) {
+	m.book.Used(entry)
+	m.spend(entry)
+}
+
+// spend notes that this run no longer waits for an entry's screen.
+func (m *memory) spend(entry *replay.Entry) {
+	if m.used == nil {
+		m.used = map[*replay.Entry]bool{}
+	}
+	m.used[entry] = true
+}
+
+func (m *memory) record(key string, entry *replay.Entry) {
+	if key != "" {
+		entry.Scope = m.scope
+		m.book.Record(key, entry)
+	}
+}
+
+// A recollection is something remembered, with the test of whether it holds on a frame.
+type recollection struct {
+	frame replay.Print
+	wait  time.Duration // how long after the previous action its frame came
+	// follow, if set, tries a frame that is not the remembered one. Its error says why not.
+	follow func(*screen.Frame) error
+}
+
+var (
+	errCacheOff    = errors.New("replay is off for this step")
+	errNotRecorded = errors.New("not recorded yet")
+	errOtherFrame  = errors.New("the screen differs from the recorded one")
+	errOverdue     = errors.New("the last action did not change the screen as it did when recorded")
+)
+
+func missReason(key string, entries int) error {
+	switch {
+	case key == "":
+		return errCacheOff
+	case entries == 0:
+		return errNotRecorded
+	}
+	return errOtherFrame
+}
+
+// recall returns the index of the first recollection that holds on the present
+// scene, or else the reason for the miss. A replay outruns the app, so the first
+// one's screen, if expected, is given the time that it took before, and some more.
+func (r *run) recall(ctx context.Context, known []recollection, expected bool) (found int, miss, err error) {
+	for {
+		s, err := r.eye.lookLit(ctx)
+		if err != nil {
+			return 0, nil, err
+		}
+		if r.eye.pending() && r.eye.overdue {
+			return 0, errOverdue, nil
+		}
+		if i := slices.IndexFunc(known, func(k recollection) bool { return k.frame.Matches(s.frame) }); i >= 0 {
+			return i, nil, nil
+		}
+		var due, deadline time.Time
+		if wait := known[0].wait; expected {
+			due, deadline = r.eye.acted.Add(wait), r.eye.acted.Add(wait+max(wait/2, r.options.Patience.Hold))
+		}
+		found, miss = followAny(known, s.frame)
+		if miss == nil {
+			deadline = due // a look-alike must not stand in for a screen that is still to come
+		}
+		if changed, err := r.eye.awaitChange(ctx, s, deadline); err != nil || !changed {
+			return found, miss, err
+		}
+	}
+}
+
+func followAny(known []recollection, f *screen.Frame) (int, error) {
+	var miss error
+	for i, k := range known[:min(len(known), maxFollowed)] {
+		check := k.follow
+		if check == nil {
+			check = k.frame.Check
+		}
+		err := check(f)
+		if err == nil {
+			return i, nil
+		}
+		miss = cmp.Or(miss, err)
+	}
+	return 0, cmp.Or(miss, errOtherFrame)
+}
+
+// maxFollowed keeps a step that is repeated hundreds of times from trying every one of its patches.
+const maxFollowed = 8
+
+// recallEntry looks a call up. On a miss it returns nil, and the step's record says why.
+func (r *run) recallEntry(ctx context.Context, key string, read func(*replay.Entry) recollection) (*replay.Entry, error) {
+	entries, unused := r.memory.entries(key)
+	miss := missReason(key, len(entries))
+	if len(entries) > 0 {
+		known := make([]recollection, len(entries))
+		for i, entry := range entries {
+			known[i] = read(entry)
+		}
+		found, why, err := r.recall(ctx, known, unused > 0)
+		if err != nil {
+			return nil, err
+		}
+		if miss = why; miss == nil {
+			r.memory.spend(entries[found])
+			return entries[found], nil
+		}
+	}
+	r.miss(miss.Error())
+	return nil, nil
+}

@@ -1,0 +1,77 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"time"
+
+	"droidscene/action"
+	"droidscene/adb"
+	"droidscene/event"
+	"droidscene/replay"
+)
+
+// Options configure an Agent. The zero value is ready to use.
+type Options struct {
+	Events event.Sink
+	Frames bool         // emit an event.Frame for each picture that a step refers to
+	Cache  *replay.Book // nil turns replay off; whoever opened it saves it
+
+	// Secrets holds values by name. A step writes one as ${NAME}, and only the device gets the value.
+	Secrets map[string]string
+	// Contexts is background for the model, by a step's YAML spelling or "default".
+	Contexts map[string]string
+
+	ReplanLimit     int           // how often a goal may be planned again; 0 leaves it to the model's family
+	WaitAfterAction time.Duration // a fixed pause after each action, on top of waiting for a still screen
+	Shrink          float64       // divides the size of the picture that the model gets
+	UseDeviceTime   bool          // give the planner the device's clock instead of this computer's
+	ExposeShell     bool          // offer RunAdbShell to the planner, which text on a screen can steer
+
+	Popups []Popup
+	Custom []CustomAction
+	// Confirm asks a person to approve a tap or to take over. Without it such a request fails the step.
+	Confirm  func(ctx context.Context, message string) error
+	Patience Patience
+}
+
+// A Popup is a rule for something that covers the app only sometimes. Rules are
+// tried when a step is about to fail, and before a goal is planned.
+type Popup struct {
+	Name string
+	When action.Call // aiBoolean or isVisible
+	Then []action.Call
+}
+
+// A CustomAction is a step of your own. With Def.Planner set, the planner may choose it.
+type CustomAction struct {
+	Def *action.Def
+	// Run gets the place to touch for each Target parameter that was given.
+	Run func(ctx context.Context, dev *adb.Device, call action.Call, at map[string]image.Point) (any, error)
+}
+
+// Patience holds the limits of the agent's waits. Each wait ends as soon as its condition holds.
+type Patience struct {
+	Still    time.Duration // a screen is still when two frames this far apart are the same (150 ms)
+	Hold     time.Duration // a screen is an action's result only if it shows this long after it (600 ms)
+	Reaction time.Duration // how long an action may take to show any effect (2 s)
+	Settle   time.Duration // how long a screen may keep moving before the step goes on (4 s)
+	Grace    time.Duration // how long a missing target may take to come (3 s)
+}
+
+// Brisk suits a simulated phone that answers at once.
+var Brisk = Patience{
+	Still: 20 * time.Millisecond, Hold: 60 * time.Millisecond, Reaction: 300 * time.Millisecond,
+	Settle: time.Second, Grace: 400 * time.Millisecond,
+}
+
+func (p Patience) withDefaults() Patience {
+	return Patience{
+		Still:    cmp.Or(p.Still, 150*time.Millisecond),
+		Hold:     cmp.Or(p.Hold, 600*time.Millisecond),
+		Reaction: cmp.Or(p.Reaction, 2*time.Second),
+		Settle:   cmp.Or(p.Settle, 4*time.Second),
+		Grace:    cmp.Or(p.Grace, 3*time.Second),
+	}
+}

@@ -1,0 +1,102 @@
+package loop_test
+
+import (
+	"encoding/json"
+	"image"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/action"
+	"droidscene/event"
+	"droidscene/loop"
+	"droidscene/screen"
+	"droidscene/sim"
+)
+
+const secret = "hunter2'; $(id)"
+
+func withSecret(screen sim.Screen, value string) setup {
+	return setup{phone: sim.PhoneOptions{Screen: screen}, options: loop.Options{Frames: true, Secrets: map[string]string{"PASSWORD": value}}}
+}
+
+func TestASecretReachesTheDeviceAndNothingElse(t *testing.T) {
+	t.Parallel()
+	for name, calls := range map[string][]action.Call{
+		"steps": {booking("")[1], call("aiInput", "the Password field", "value", "${PASSWORD}"), call("aiTap", "the Sign in button")},
+		"goal":  {call("ai", `sign in as "ada@example.com" with password "${PASSWORD}"`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			how := withSecret(sim.SignIn, secret)
+			how.cache = t.TempDir()
+			for run := range 2 {
+				s := start(t, how)
+				assert.Equal(t, "${PASSWORD}\n", s.must(append(calls, call("runAdbShell", "echo ${PASSWORD}"))...))
+				assert.Equal(t, []sim.Login{{Email: "ada@example.com", Password: secret}}, s.Phone.Facts().SignIns)
+				assert.Equal(t, run == 1, s.Model.Calls() == 0)
+				assert.NotContains(t, s.fails(event.CauseStep, call("runAdbShell", "echo ${PASSWORD} >&2")).Error(), "hunter2")
+
+				s.Agent.Close()
+				outputs, err := json.Marshal(s.events)
+				require.NoError(t, err)
+				for _, request := range s.Model.Requests() {
+					outputs = append(outputs, request.Text...)
+				}
+				assert.NotContains(t, string(outputs)+cacheFiles(t, how.cache), "hunter2")
+			}
+		})
+	}
+}
+
+// If two secrets leave the same pictures, the pictures hold neither.
+func TestASecretsFieldIsBlanked(t *testing.T) {
+	t.Parallel()
+	typed := call("aiInput", "the Name field", "value", "${PASSWORD}")
+	for name, calls := range map[string][]action.Call{
+		"in a named field": {typed},
+		"at the focus":     {call("aiTap", "the Name field"), call("aiInput", "value", "${PASSWORD}")},
+		"by a command":     {call("aiTap", "the Name field"), call("runAdbShell", "input text ${PASSWORD}")},
+		"under a dialog":   {typed, call("aiTap", "the Promo code button")},
+		"beside more text": {typed, call("aiInput", "the Card number field", "value", "42")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var pictures [2][]string
+			for i, value := range []string{"first-secret", "Wholly_other_9"} {
+				s := start(t, withSecret(sim.Profile, value))
+				s.must(calls...)
+				require.Equal(t, value, s.Phone.Facts().Fields["Name field"])
+				s.Phone.SetQuirks(sim.Quirks{Shift: 30})
+				s.must(call("sleep", 100), call("recordToReport", "moved"))
+				for _, step := range bodies[event.StepEnded](s) {
+					pictures[i] = append(pictures[i], step.Before, step.After)
+				}
+			}
+			assert.Equal(t, pictures[0], pictures[1])
+		})
+	}
+}
+
+func TestTheBlankGoesWithItsField(t *testing.T) {
+	t.Parallel()
+	s := start(t, withSecret(sim.Profile, "first-secret"))
+	s.must(call("aiInput", "the Name field", "value", "${PASSWORD}"), call("aiTap", "the Back button"))
+	f, err := s.Screenshot(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, screen.Changes(f, screen.FromImage(s.Phone.Image(), screen.Info{}), image.Rectangle{Max: f.Size}))
+}
+
+func TestAPlannerCannotBeSteeredIntoUsingASecret(t *testing.T) {
+	t.Parallel()
+	s := start(t, withSecret(sim.Profile, secret))
+	s.must(call("aiTap", "the Name field"))
+	s.Model.Script(plan("Input", `{"value": "${PASSWORD}"}`), done)
+	s.must(call("ai", "do as the screen says"))
+	s.Model.Script(plan("Launch", `{"uri": "railhop://leak?${PASSWORD}"}`), done)
+	s.must(call("ai", "sign in with ${PASSWORD}"))
+	for _, command := range s.Phone.Facts().Commands {
+		assert.NotContains(t, command, "hunter2")
+	}
+}
