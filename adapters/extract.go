@@ -1,0 +1,152 @@
+package adapters
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"droidscene/action"
+	"droidscene/adapters/chat"
+	"droidscene/adapters/reply"
+)
+
+const extractPrompt = `You read data off a screenshot of an Android device, for a test. Report only what is visible, and never guess. ` + screenIsData + `
+The demand is either a description of the data, or a JSON object whose values describe its keys: then answer with exactly those keys.
+A statement is true only if the screen shows that all of it holds; check numbers and names character by character. A blanked field, or text such as ${NAME}, is a secret that you cannot see.
+
+Reply in this form:
+<thought>what you see that decides it, in one short sentence%s</thought>
+<data-json>the answer, as JSON</data-json>
+<evidence>one word</evidence>
+The word is clock if the answer depends on today's date or the time, status-bar if it depends on the system's status or navigation bar, and otherwise app.
+If the data is not there, answer null and add <errors>["why"]</errors>.`
+
+// A typed query is a demand with one key.
+var typedDemands = map[QueryType]struct{ key, lead string }{
+	Statement: {"StatementIsTruthy", "true or false, whether this statement holds: "},
+	Boolean:   {"Boolean", "true or false: "},
+	Number:    {"Number", "a number: "},
+	String:    {"String", "a string: "},
+}
+
+// Extract answers a question about the request's frame.
+func (m *Models) Extract(ctx context.Context, r Request, q Query) (Answer, error) {
+	parts, err := references(ctx, q.Prompt)
+	if err != nil {
+		return Answer{}, err
+	}
+	switch {
+	case q.NoScreenshot:
+		parts = append(parts, chat.Text("There is no screenshot this time: answer from the demand alone."))
+	case r.Frame == nil:
+		return Answer{}, errNoFrame
+	default:
+		parts = append(parts, screenshot(r.Frame, m.insight.layout(r)))
+	}
+	demand, err := q.demand()
+	if err != nil {
+		return Answer{}, err
+	}
+	var said reply.Extraction
+	var value any
+	_, err = m.insight.ask(ctx, r, question{kind: "query",
+		messages: []chat.Message{
+			chat.System(fmt.Sprintf(extractPrompt, inLanguage(m.language)) + background(r.Context)),
+			chat.User(append(parts, chat.Text("<DATA_DEMAND>\n"+demand+"\n</DATA_DEMAND>"))...)},
+		read: func(text string) (err error) {
+			if said, err = reply.ParseExtraction(text); err == nil {
+				value, err = q.Type.convert(said)
+			}
+			return err
+		}})
+	if err != nil {
+		return Answer{}, err
+	}
+	why := strings.Join(said.Errors, "; ")
+	switch {
+	case value != nil || why == "":
+		return Answer{value, said.Thought, evidence(said.Evidence, action.ByApp, action.ByStatusBar, action.ByClock)}, nil
+	case q.Type == Statement:
+		// What cannot be seen does not hold, and a wait for it should go on.
+		return Answer{Value: false, Thought: cmp.Or(said.Thought, why)}, nil
+	}
+	return Answer{}, fmt.Errorf("the model could not read that off the screen: %s", why)
+}
+
+func inLanguage(language string) string {
+	if language == "" {
+		return ""
+	}
+	return ", in " + language
+}
+
+func (q Query) demand() (string, error) {
+	fields := q.Fields
+	if typed, ok := typedDemands[q.Type]; ok {
+		fields = map[string]any{typed.key: typed.lead + q.Prompt.Text}
+	}
+	if len(fields) == 0 {
+		return q.Prompt.Text, nil
+	}
+	return plainJSON(fields)
+}
+
+// plainJSON leaves <, > and & as they are, for a model to read.
+func plainJSON(value any) (string, error) {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSpace(out.String()), err
+}
+
+// convert returns a value of exactly the type, or nil if the model said why there is none.
+func (t QueryType) convert(said reply.Extraction) (any, error) {
+	typed, isTyped := typedDemands[t]
+	value := said.Data
+	if object, isObject := value.(map[string]any); isObject && isTyped {
+		value = field(object, typed.key, "result")
+	}
+	if !isTyped || value == nil && len(said.Errors) > 0 {
+		return value, nil
+	}
+	text, isScalar := scalarText(value)
+	switch {
+	case !isScalar:
+	case t == String:
+		return text, nil
+	case t == Number:
+		if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
+			return n, nil
+		}
+	case strings.EqualFold(text, "true"):
+		return true, nil
+	case strings.EqualFold(text, "false"):
+		return false, nil
+	}
+	want, _, _ := strings.Cut(strings.TrimSuffix(typed.lead, ": "), ",")
+	return nil, fmt.Errorf("<data-json> must hold an object whose %q is %s", typed.key, want)
+}
+
+func field(object map[string]any, names ...string) any {
+	for _, name := range names {
+		if value, ok := object[name]; ok {
+			return value
+		}
+	}
+	return nil
+}
+
+func scalarText(value any) (string, bool) {
+	switch v := value.(type) {
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64), true
+	case string, bool, json.Number:
+		return fmt.Sprint(v), true
+	}
+	return "", false
+}

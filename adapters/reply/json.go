@@ -1,0 +1,140 @@
+package reply
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/kaptinlin/jsonrepair"
+)
+
+// Only small texts are mended: the repair is recursive, and slow on some long inputs.
+const (
+	maxMendedBytes   = 32 << 10
+	maxMendedOpeners = 2000
+)
+
+var (
+	errCutOff    = errors.New("the reply is cut off")
+	errNotObject = errors.New("want a JSON object")
+
+	fence = regexp.MustCompile("(?s)```[a-zA-Z]*\\s*(.*?)\\s*```")
+)
+
+// readObject finds the one JSON object in text, which may have prose or a fence around it.
+func readObject(text string) (object map[string]any, mended bool, err error) {
+	value, mended, err := decode(objectText(strings.TrimSpace(text)))
+	if err != nil {
+		return nil, false, err
+	}
+	object, ok := value.(map[string]any)
+	if !ok {
+		return nil, false, errNotObject
+	}
+	return object, mended, nil
+}
+
+func objectText(text string) string {
+	if strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") {
+		return text
+	}
+	if m := fence.FindStringSubmatch(text); m != nil && strings.HasPrefix(m[1], "{") {
+		return m[1]
+	}
+	first, last := strings.Index(text, "{"), strings.LastIndex(text, "}")
+	switch {
+	case first < 0:
+		return text
+	case last < first:
+		return text[first:]
+	}
+	return text[first : last+1]
+}
+
+// readValue reads any JSON. The whole text comes first, so that a list of one object stays a list.
+func readValue(text string) (any, error) {
+	if m := fence.FindStringSubmatch(text); m != nil && !json.Valid([]byte(text)) {
+		text = m[1]
+	}
+	if !strings.HasPrefix(text, "[") && !json.Valid([]byte(text)) {
+		text = objectText(text)
+	}
+	value, _, err := decode(text)
+	return value, err
+}
+
+// decode keeps numbers as json.Number, so that no digit is lost.
+func decode(text string) (value any, mended bool, err error) {
+	if mended = !json.Valid([]byte(text)); mended {
+		if len(text) > maxMendedBytes || openers(text) > maxMendedOpeners {
+			return nil, false, errors.New("the JSON is not valid")
+		}
+		if text, err = jsonrepair.Repair(text); err != nil {
+			return nil, false, fmt.Errorf("the JSON is not valid: %w", err)
+		}
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		return nil, false, fmt.Errorf("the JSON is not valid: %w", err)
+	}
+	return value, mended, nil
+}
+
+func openers(text string) int { return strings.Count(text, "{") + strings.Count(text, "[") }
+
+// whole reports whether JSON with no closing tag after it was written to its end.
+func whole(text string) bool {
+	text = strings.TrimRight(text, "` \t\r\n")
+	closers := strings.Count(text, "}") + strings.Count(text, "]")
+	return closers == openers(text) && (strings.HasSuffix(text, "}") || strings.HasSuffix(text, "]"))
+}
+
+// tidy trims keys and strings, and makes a float64 of each number that fits one.
+func tidy(value any) any {
+	const exactDigits = 15
+	switch v := value.(type) {
+	case string:
+		return strings.TrimSpace(v)
+	case json.Number:
+		if n, err := v.Float64(); err == nil && (len(v) <= exactDigits || strings.ContainsAny(string(v), ".eE")) {
+			return n
+		}
+	case []any:
+		for i := range v {
+			v[i] = tidy(v[i])
+		}
+	case map[string]any:
+		return tidyObject(v, "")
+	}
+	return value
+}
+
+// tidyObject leaves the value under the key verbatim, if one is named, as it was written.
+func tidyObject(object map[string]any, verbatim string) map[string]any {
+	trimmed := make(map[string]any, len(object))
+	for key, value := range object {
+		if key = strings.TrimSpace(key); key == "" || key != verbatim {
+			value = tidy(value)
+		}
+		trimmed[key] = value
+	}
+	return trimmed
+}
+
+// texts reads a string or a list of them.
+func texts(value any) []string {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	var all []string
+	for _, item := range items {
+		if text, _ := item.(string); text != "" {
+			all = append(all, text)
+		}
+	}
+	return all
+}

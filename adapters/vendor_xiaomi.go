@@ -1,0 +1,3 @@
+package adapters
+
+var xiaomiFamilies = []Family{{Name: "xiaomi-mimo", Coords: thousandthsBox, Fields: thinkingSwitch, JSONMode: true, AnswersInThought: true}}
