@@ -18,7 +18,8 @@ type band struct {
 	Below   stretch `json:"below,omitzero"`
 	Heading stretch `json:"heading,omitzero"` // from the top of the app
 
-	Edges []int `json:"edges,omitempty"` // see edgesOf
+	Unique uint16 `json:"unique,omitempty"` // which of the blocks among these rows had no copy
+	Edges  []edge `json:"edges,omitempty"`  // of the frame's panels
 }
 
 // A stretch is a number of rows and their hash.
@@ -37,6 +38,10 @@ func stretchOf(s sequence, from, to int) stretch {
 // startsAt reports whether the stretch is in s from this index on.
 func (t stretch) startsAt(s sequence, from int) bool {
 	return t.Rows == 0 || t.Rows > 0 && from >= 0 && t.Rows < len(s)-from && stretchOf(s, from, from+t.Rows) == t
+}
+
+func (s *scan) stretchAt(rows span) stretch {
+	return stretchOf(s.rows, rows.top-s.inner.Min.Y, rows.bottom-s.inner.Min.Y)
 }
 
 // places returns the y of each occurrence of a stretch of rows.
@@ -78,8 +83,22 @@ func (b *band) find(f *screen.Frame, s *scan) (int, error) {
 		return 0, missContext
 	case whole[0]+b.Own.Rows > uncovered(f, s).Max.Y:
 		return 0, missKeyboard
+	case b.Unique != 0 && b.Unique&^layoutOf(f, s).unique(whole[0], span{0, f.Size.Y}) != 0:
+		return 0, missAlike // the title may be among what is now there twice
 	}
 	return whole[0] - b.Top, nil
+}
+
+// extent returns the band's rows, surroundings included, where it was found with Own at top.
+func (b *band) extent(s *scan, top int) span {
+	rows := span{top, top + b.Own.Rows}
+	if b.Above.Rows > 0 {
+		rows.top = s.inked[s.inkedAbove(rows.top)-b.Above.Rows]
+	}
+	if b.Below.Rows > 0 {
+		rows.bottom = s.inked[s.inkedAbove(rows.bottom)+b.Below.Rows-1] + 1
+	}
+	return rows
 }
 
 // uncovered is the part of the scan above the keyboard.
@@ -102,17 +121,10 @@ const (
 func (b *band) survives(source, f *screen.Frame, s *scan, box image.Rectangle, edited []image.Rectangle) bool {
 	was := scanOf(source, source.App.Intersect(source.Bounds()))
 	row := core(box).Intersect(s.inner)
-	from, to := row.Min.Y-s.inner.Min.Y, row.Max.Y-s.inner.Min.Y
-	if row.Empty() || stretchOf(was.rows, from, to) != stretchOf(s.rows, from, to) || len(s.places(b.Own)) > b.Copies+1 {
+	if rows := (span{row.Min.Y, row.Max.Y}); was.stretchAt(rows) != s.stretchAt(rows) || len(s.places(b.Own)) > b.Copies+1 {
 		return false
 	}
-	top, bottom, heading := b.Top, b.Top+b.Own.Rows, s.inner.Min.Y
-	if b.Above.Rows > 0 {
-		top = was.inked[was.inkedAbove(top)-b.Above.Rows]
-	}
-	if b.Below.Rows > 0 {
-		bottom = was.inked[was.inkedAbove(bottom)+b.Below.Rows-1] + 1
-	}
+	around, heading := b.extent(was, b.Top), s.inner.Min.Y
 	if b.Heading.Rows > 0 {
 		heading = was.inked[b.Heading.Rows-1] + 1
 	}
@@ -131,7 +143,7 @@ func (b *band) survives(source, f *screen.Frame, s *scan, box image.Rectangle, e
 	if bars := caretsIn(source, was.inner); len(bars) == 1 {
 		excused = append(excused, bars[0])
 	}
-	return equalOutside(source, f, image.Rect(s.inner.Min.X, top, s.inner.Max.X, bottom), excused) &&
+	return equalOutside(source, f, image.Rect(s.inner.Min.X, around.top, s.inner.Max.X, around.bottom), excused) &&
 		equalOutside(source, f, image.Rect(s.inner.Min.X, s.inner.Min.Y, s.inner.Max.X, heading), excused)
 }
 

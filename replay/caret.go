@@ -30,12 +30,14 @@ func pixel(f *screen.Frame, x, y int) string { return f.Row(y).Pix()[4*x : 4*x+4
 
 func brightness(p string) int { return (299*int(p[0]) + 587*int(p[1]) + 114*int(p[2])) / 1000 }
 
+func equallyBright(a, b string) bool {
+	difference := brightness(a) - brightness(b)
+	return max(difference, -difference) <= jpegNoise
+}
+
 // alike compares two pixels of a frame. JPEG smears colour, but keeps brightness.
 func alike(f *screen.Frame, a, b string) bool {
-	if !f.Lossy {
-		return a == b
-	}
-	return max(brightness(a)-brightness(b), brightness(b)-brightness(a)) <= jpegNoise
+	return a == b || f.Lossy && equallyBright(a, b)
 }
 
 func filled(f *screen.Frame, r image.Rectangle, colour string) bool {
@@ -133,14 +135,15 @@ func litOver(on, off *screen.Frame, bar, area image.Rectangle) bool {
 		return false
 	}
 	ink, paper := pixel(on, bar.Min.X, bar.Min.Y), paperOf(on, bar)
-	hidden, continues := false, false
+	var hidden, continues, smudged bool
 	for y := bar.Min.Y; y < bar.Max.Y; y++ {
 		for x := bar.Min.X; x < bar.Max.X; x++ {
-			switch {
+			switch lit := pixel(on, x, y); {
 			case alike(off, pixel(off, x, y), paper):
-				if !alike(on, pixel(on, x, y), ink) {
+				if !equallyBright(lit, ink) {
 					return false
 				}
+				smudged = smudged || !alike(on, lit, ink) // by the faintest fringe of a letter
 			case y == bar.Min.Y || y == bar.Max.Y-1:
 				return false
 			default:
@@ -149,6 +152,8 @@ func litOver(on, off *screen.Frame, bar, area image.Rectangle) bool {
 			}
 		}
 	}
-	// Ink that lies wholly under the caret may be a letter that only one frame has.
-	return (!hidden || continues) && len(caretsIn(off, area)) == 0
+	// A hint begins under the caret and goes on beyond it. Ink that lies wholly
+	// under it may be a letter that only one frame has, and ink from the left is a track.
+	hint := continues && filled(off, image.Rect(bar.Min.X-1, bar.Min.Y, bar.Min.X, bar.Max.Y), paper)
+	return (hint || !hidden && !smudged) && len(caretsIn(off, area)) == 0
 }

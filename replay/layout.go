@@ -63,7 +63,7 @@ func bandOf(f *screen.Frame, s *scan, spot action.Spot) *band {
 	surface := l.surface(spot.Center().Y)
 	own := l.grow(row.union(surface).union(l.undimmed(row)))
 
-	b := &band{Top: own.top, Own: stretchOf(s.rows, own.top-s.inner.Min.Y, own.bottom-s.inner.Min.Y), Edges: edgesOf(f, s, knownEdge)}
+	b := &band{Top: own.top, Own: s.stretchAt(own), Edges: edgesOf(f, s, knownEdge)}
 	copies := slices.DeleteFunc(s.places(b.Own), func(y int) bool { return y == own.top })
 	for i := range copies {
 		copies[i] -= own.top
@@ -91,6 +91,7 @@ func bandOf(f *screen.Frame, s *scan, spot action.Spot) *band {
 		ink := f.Px(leastInk)
 		b.Above = stretchOf(s.content, max(0, min(s.inkedAbove(own.top-up), first-ink)), first)
 		b.Below = stretchOf(s.content, last, min(s.inkedAbove(l.area.Max.Y), max(s.inkedAbove(own.bottom+down), last+ink)))
+		b.Unique = l.unique(own.top, b.extent(s, own.top))
 	}
 	if _, err := b.find(f, s); err != nil {
 		return nil // these rows do not even tell the target apart on its own frame
@@ -106,6 +107,22 @@ func (l layout) grow(rows span) span {
 		}
 	}
 	return rows
+}
+
+// unique has a bit for each block within rows that has no copy on the frame.
+// The block at y has the middle bit, and its neighbours those around it.
+func (l layout) unique(y int, rows span) (bits uint16) {
+	count := map[stretch]int{}
+	for _, block := range l.blocks {
+		count[l.stretchAt(block)]++
+	}
+	middle := slices.IndexFunc(l.blocks, func(block span) bool { return block.bottom > y })
+	for i, block := range l.blocks {
+		if bit := 8 + i - middle; bit >= 0 && block.union(rows) == rows && count[l.stretchAt(block)] == 1 {
+			bits |= 1 << bit
+		}
+	}
+	return bits
 }
 
 // surface returns the full-width sheet, bar or card at y, known by the colour of

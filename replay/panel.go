@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"slices"
 
 	"droidscene/screen"
@@ -17,42 +18,47 @@ const (
 	edgeStep     = 2  // between the rows that are looked at, and the play in an edge's place
 )
 
-// edgesOf returns the sorted x of each upright edge that is at least this tall.
-func edgesOf(f *screen.Frame, s *scan, height float64) []int {
+// An edge is an upright border of a plain area: its x, and a byte that stands for the area's colour and side.
+type edge [2]int
+
+// edgesOf returns the edges that are at least this tall, from the left.
+func edgesOf(f *screen.Frame, s *scan, height float64) []edge {
 	type key struct{ *scan }
-	tallest := screen.Derive(f, key{s}, func() map[int]int { return measureEdges(f, s) })
-	var edges []int
-	for x, h := range tallest {
+	tallest := screen.Derive(f, key{s}, func() map[edge]int { return measureEdges(f, s) })
+	var edges []edge
+	for e, h := range tallest {
 		if h >= f.Px(height) {
-			edges = append(edges, x)
+			edges = append(edges, e)
 		}
 	}
-	slices.Sort(edges)
+	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(a[0]-b[0], a[1]-b[1]) })
 	return edges
 }
 
-// measureEdges returns the height of the tallest edge at each x that has one worth knowing.
-func measureEdges(f *screen.Frame, s *scan) map[int]int {
+// measureEdges returns the greatest height of each edge that is worth knowing.
+func measureEdges(f *screen.Frame, s *scan) map[edge]int {
 	area, step := uncovered(f, s), max(1, f.Px(edgeStep))
 	padding, margin, least := f.Px(panelPadding), f.Px(pageMargin-scrollStrip), f.Px(knownEdge)
-	seen := make([]span, area.Max.X+1) // the latest edge at each x
-	tallest := map[int]int{}
+	latest, tallest := map[edge]span{}, map[edge]int{}
 	for y := area.Min.Y; y < area.Max.Y; y += step {
 		for left, right := range runs(f.Row(y).Pix(), area.Min.X, area.Max.X) {
 			if right-left < padding {
 				continue
 			}
-			for _, x := range [...]int{left, right} {
+			colour := int(nameHash(pixel(f, left, y)) >> 25)
+			for side, x := range [...]int{left, right} {
 				if x <= area.Min.X+margin || x >= area.Max.X-margin {
 					continue
 				}
+				e := edge{x, 2*colour + side}
 				// One row may be missing, where a divider crosses the panel.
-				if edge := &seen[x]; edge.bottom == 0 || y-edge.bottom > step {
-					edge.top = y
+				rows, seen := latest[e]
+				if !seen || y-rows.bottom > step {
+					rows.top = y
 				}
-				seen[x].bottom = y + step
-				if h := seen[x].height(); h >= least {
-					tallest[x] = max(tallest[x], h)
+				rows.bottom = y + step
+				if latest[e] = rows; rows.height() >= least {
+					tallest[e] = max(tallest[e], rows.height())
 				}
 			}
 		}
@@ -60,9 +66,9 @@ func measureEdges(f *screen.Frame, s *scan) map[int]int {
 	return tallest
 }
 
-func hasNewPanel(f *screen.Frame, s *scan, known []int) bool {
+func hasNewPanel(f *screen.Frame, s *scan, known []edge) bool {
 	play := f.Px(edgeStep)
-	return slices.ContainsFunc(edgesOf(f, s, panelEdge), func(x int) bool {
-		return !slices.ContainsFunc(known, func(k int) bool { return x-play <= k && k <= x+play })
+	return slices.ContainsFunc(edgesOf(f, s, panelEdge), func(e edge) bool {
+		return !slices.ContainsFunc(known, func(k edge) bool { return k[1] == e[1] && e[0]-play <= k[0] && k[0] <= e[0]+play })
 	})
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"droidscene/internal/atomicfile"
 )
 
 // A Store keeps books as opaque bytes, at most [MaxBookSize] each. A name has
@@ -83,24 +85,9 @@ func (d dir) Update(ctx context.Context, name string, change func([]byte) ([]byt
 	if err != nil || bytes.Equal(data, old) {
 		return err
 	}
-	return d.replace(d.file(name), data)
-}
-
-// replace writes a file so that readers see all of the old or all of the new.
-// The caller holds the lock, so one draft's name is enough and none pile up.
-func (d dir) replace(path string, data []byte) error {
-	draft, err := os.Create(filepath.Join(string(d), ".draft"))
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
 	// Windows refuses to replace a file for as long as someone is reading it.
 	for pause := time.Millisecond; ; pause *= 2 {
-		if err = os.Rename(draft.Name(), path); !errors.Is(err, fs.ErrPermission) || pause > time.Second {
+		if err = atomicfile.WriteBytes(d.file(name), data); !errors.Is(err, fs.ErrPermission) || pause > time.Second/2 {
 			return err
 		}
 		time.Sleep(pause)

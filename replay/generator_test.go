@@ -1,0 +1,233 @@
+package replay
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"image"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/action"
+	"droidscene/screen"
+)
+
+var screens = flag.Int("screens", 130, "how many screens TestGeneratedChanges makes; each gets every change that suits it")
+
+// A trial is one target on one screen, and the app as a change leaves it.
+type trial struct {
+	app
+	rng    *rand.Rand
+	before view
+	target string
+	index  int // of the target's item; -1 if it is none
+	edited []image.Rectangle
+}
+
+func (t *trial) px(dp int) int        { return t.before.Px(float64(dp)) }
+func (t *trial) box() image.Rectangle { return t.before.controls[t.target][0] }
+
+// other picks an item in sight that is not the target's.
+func (t *trial) other() int {
+	seen := slices.DeleteFunc(slices.Clone(t.before.clear), func(name string) bool { return name == t.target || t.indexOf(name) < 0 })
+	if len(seen) == 0 {
+		return t.index + 1
+	}
+	return t.indexOf(pick(t.rng, seen))
+}
+
+func (t *trial) indexOf(title string) int {
+	return slices.IndexFunc(t.items, func(it item) bool { return it.title == title })
+}
+
+// loose is a box as a model gives it: each side is off by up to 4 dp.
+func (t *trial) loose(r image.Rectangle) image.Rectangle {
+	off := func() int { return t.rng.IntN(t.px(8)+1) - t.px(4) }
+	return image.Rect(r.Min.X+off(), r.Min.Y+off(), r.Max.X+off(), r.Max.Y+off())
+}
+
+// What a change is aimed at.
+func anyItem(t *trial) bool  { return true }
+func listItem(t *trial) bool { return !t.modal() }
+func button(t *trial) bool   { return t.style != form }
+func inModal(t *trial) bool  { return t.modal() }
+func inHeader(t *trial) bool {
+	t.target, t.index = headerButton, -1
+	return !t.modal() && t.style != form
+}
+
+func laterInForm(t *trial) bool {
+	if t.index == 0 {
+		t.target, t.index = submitButton, -1
+	}
+	return t.style == form
+}
+
+type change struct {
+	name  string
+	suits func(*trial) bool
+	apply func(*trial)
+	floor int  // the least hit rate, in percent, of a harmless change
+	same  bool // whether it leaves the same frame
+	fatal bool // whether any hit is wrong, even on the right control
+}
+
+var changes = []change{
+	{name: "clock", suits: anyItem, floor: 100, same: true, apply: func(t *trial) { t.clock = "10:02" }},
+	{name: "caret", suits: func(t *trial) bool { return listItem(t) && button(t) }, floor: 100, same: true, apply: func(t *trial) { t.caret = !t.caret }},
+	{name: "scroll bar fades", suits: listItem, floor: 90, apply: func(t *trial) { t.scrollBar = uint8(30 + t.rng.IntN(120)) }},
+	{name: "list scrolls a little", suits: listItem, floor: 50, apply: func(t *trial) { t.scroll += pick(t.rng, []int{-1, 1}) * (1 + t.rng.IntN(t.px(12))) }},
+	{name: "banner pushes the list down", suits: listItem, floor: 30, apply: func(t *trial) { t.banner = 30 + t.rng.IntN(50) }},
+	{name: "list scrolls under a header button", suits: inHeader, floor: 90, apply: func(t *trial) { t.scroll += 1 + t.rng.IntN(t.px(300)) }},
+	{name: "fields above are typed into", suits: laterInForm, floor: 90, apply: func(t *trial) {
+		for i, it := range t.items {
+			if i == t.index {
+				break
+			}
+			t.items[i].typed, t.focus, t.caret = "ada@example.com", it.title, t.rng.IntN(2) == 0
+			t.edited = append(t.edited, t.loose(t.before.controls[it.title][0]))
+		}
+		t.keyboard = t.box().Max.Y < t.px(370) && t.rng.IntN(2) == 0
+	}},
+	{name: "ripple on another item", suits: listItem, floor: 20, apply: func(t *trial) { t.items[t.other()].ripple = true }},
+	{name: "another item's photo changes", suits: func(t *trial) bool { return t.style == thumbnails || t.style == grid }, floor: 30,
+		apply: func(t *trial) { t.items[t.other()].photo += 100 }},
+	{name: "items are reordered", suits: listItem, apply: func(t *trial) {
+		i := t.other()
+		t.items[i], t.items[t.index] = t.items[t.index], t.items[i]
+	}},
+	{name: "an item is put before it", suits: listItem, apply: func(t *trial) {
+		alike := t.items[t.index]
+		alike.title += "1"
+		t.items = slices.Insert(t.items, t.index, alike)
+	}},
+	{name: "list scrolls far", suits: listItem, apply: func(t *trial) { t.scroll += t.px(40 + t.rng.IntN(200)) }},
+	{name: "buttons swap", suits: inModal, apply: func(t *trial) { t.swapped = true }},
+
+	{name: "duplicated", suits: listItem, apply: func(t *trial) { t.items[t.other()] = t.items[t.index] }},
+	{name: "removed", suits: anyItem, fatal: true, apply: func(t *trial) { t.items = slices.Delete(t.items, t.index, t.index+1) }},
+	{name: "one character of the title", suits: anyItem, fatal: true, apply: func(t *trial) {
+		title := []byte(t.target)
+		title[len(title)-1] ^= 1
+		t.items[t.index].title = string(title)
+	}},
+	{name: "a thin character is added", suits: anyItem, fatal: true, apply: func(t *trial) {
+		t.items[t.index].title += pick(t.rng, []string{"l", "I", "1", "|"})
+		t.caret = !t.caret
+	}},
+	{name: "its label changes while typing above", suits: func(t *trial) bool { return t.style == form && t.index > 0 }, fatal: true, apply: func(t *trial) {
+		t.items[0].typed, t.items[t.index].title = "ada", "Other"
+		t.edited = append(t.edited, t.loose(t.before.controls[t.items[0].title][0]))
+	}},
+	{name: "disabled or recoloured", suits: button, fatal: true, apply: func(t *trial) {
+		tint := &t.items[t.index].tint
+		if tint.G += 2; t.rng.IntN(2) == 0 {
+			*tint = rgb(160, 160, 160)
+		}
+	}},
+	{name: "dimmed", suits: anyItem, fatal: true, apply: func(t *trial) { t.scrim = uint8(10 + t.rng.IntN(150)) }},
+	{name: "covered", suits: anyItem, fatal: true, apply: func(t *trial) { t.toast = t.box().Inset(t.px(t.rng.IntN(24) - 12)) }},
+	{name: "under the keyboard", suits: func(t *trial) bool { return t.box().Min.Y > t.px(370) }, fatal: true, apply: func(t *trial) { t.keyboard = true }},
+	{name: "a menu with no window or scrim", suits: func(t *trial) bool {
+		return t.rng.IntN(2) == 0 && button(t) && listItem(t) && inHeader(t) || t.index >= 0
+	}, fatal: true,
+		apply: func(t *trial) {
+			at := image.Pt(t.px(8+t.rng.IntN(150)), t.px(80+t.rng.IntN(320)))
+			t.menu = image.Rectangle{at, at.Add(image.Pt(t.px(112), t.px(16+48*(1+t.rng.IntN(3)))))}
+		}},
+	{name: "another window or activity", suits: anyItem, fatal: true, apply: func(t *trial) {
+		t.scrollBar = 90
+		*pick(t.rng, []*string{&t.window, &t.activity}) = "com.example/.Other"
+	}},
+}
+
+type tally struct{ cases, hits int }
+
+// TestGeneratedChanges holds Find, Matches and Same to a painter's ground truth. Run it with -v for the hit rates.
+func TestGeneratedChanges(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	tallies := map[string]tally{}
+	t.Run("styles", func(t *testing.T) {
+		for n, s := range styles {
+			t.Run(string(s), func(t *testing.T) {
+				t.Parallel()
+				for seed := n; seed < *screens; seed += len(styles) {
+					tryScreen(t, s, uint64(seed), func(change string, hit bool) {
+						mu.Lock()
+						defer mu.Unlock()
+						sum := tallies[change]
+						if sum.cases++; hit {
+							sum.hits++
+						}
+						tallies[change] = sum
+					})
+				}
+			})
+		}
+	})
+	total := 0
+	for _, c := range changes {
+		sum := tallies[c.name]
+		total += sum.cases
+		require.Positive(t, sum.cases, c.name)
+		t.Logf("%-40s %5d cases %5d hits %3d%%", c.name, sum.cases, sum.hits, 100*sum.hits/sum.cases)
+		assert.GreaterOrEqual(t, 100*sum.hits/sum.cases, c.floor, c.name)
+	}
+	t.Logf("%d cases", total)
+	assert.GreaterOrEqual(t, total, 2000)
+}
+
+func tryScreen(t *testing.T, s style, seed uint64, count func(change string, hit bool)) {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	// Most screens are small, which keeps the test quick.
+	a := randomApp(rng, s, pick(rng, []int{160, 160, 160, 160, 160, 160, 213, 213, 240, 280, 420}))
+	if a.caret = rng.IntN(2) == 0; s != form {
+		a.scroll = rng.IntN(2) * rng.IntN(a.density)
+	}
+	before := a.paint()
+	items := slices.DeleteFunc(slices.Clone(before.clear), func(name string) bool { return name == headerButton || name == submitButton })
+	for _, c := range changes {
+		tr := &trial{app: a.clone(), rng: rng, before: before, target: pick(rng, items)}
+		if tr.index = tr.indexOf(tr.target); !c.suits(tr) {
+			continue
+		}
+		place := fmt.Sprintf("seed %d, %d dpi, %s: %s", seed, a.density, tr.target, c.name)
+		patch := PatchOf(before.Frame, action.Spot{Box: tr.loose(tr.box()), Evidence: action.ByLabel})
+		if c.apply(tr); tr.edited == nil {
+			patch = stored(t, patch)
+		}
+		after := tr.paint()
+
+		same := c.same || before.Activity == after.Activity && len(screen.Changes(before.Frame, after.Frame, before.App)) == 0
+		assert.Equal(t, same, Same(before.Frame, after.Frame), "Same: %s", place)
+		assert.Equal(t, same, patch.Frame.Matches(after.Frame), "Matches: %s", place)
+
+		box, err := patch.Find(after.Frame, tr.edited...)
+		if err == nil {
+			right := after.controls[tr.target]
+			tap := action.Spot{Box: box}.Center()
+			assert.True(t, !c.fatal && slices.ContainsFunc(right, tap.In), "wrong tap at %v: %s", tap, place)
+			// Rows cannot show a copy in a grid's other column. The tap then goes to the original.
+			copies := slices.DeleteFunc(slices.Clone(after.clear), func(name string) bool { return name != tr.target })
+			assert.True(t, len(copies) < 2 || s == grid && tap.In(tr.box()), "ambiguous: %s", place)
+		}
+		// A target that has left the screen cannot be hit, and does not lower the rate.
+		if err == nil || c.floor == 0 || slices.Contains(after.clear, tr.target) {
+			count(c.name, err == nil)
+		}
+	}
+}
+
+// stored returns a value as a later run reads it.
+func stored[T any](t *testing.T, value T) (read T) {
+	data, err := json.Marshal(value)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &read))
+	return read
+}
