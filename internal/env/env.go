@@ -23,3 +23,11 @@ func Prefer(getenv func(string) string) func(string) string {
 		return getenv(name)
 	}
 }
+
+// LookupEnv is os.LookupEnv under Getenv's rule.
+func LookupEnv(name string) (string, bool) {
+	if value := Getenv(name); value != "" {
+		return value, true
+	}
+	return os.LookupEnv(name)
+}

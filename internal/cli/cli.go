@@ -1,0 +1,122 @@
+// Package cli is droidscene's command line: it reads flags and settings, and
+// wires the other packages together.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"droidscene/internal/env"
+	"droidscene/internal/report/text"
+	"droidscene/internal/script"
+	"droidscene/internal/suite"
+	"droidscene/loop"
+)
+
+// An exit is an error that chooses its exit status. Any other error means bad usage.
+type exit struct {
+	status int
+	err    error // nil if the output has already said why
+}
+
+func (e exit) Error() string {
+	if e.err == nil {
+		return fmt.Sprintf("exit status %d", e.status)
+	}
+	return e.err.Error()
+}
+
+func (e exit) Unwrap() error { return e.err }
+
+// A shell is what commands have of the world outside.
+type shell struct {
+	person         *person // nil if no one can be asked
+	stdout, stderr io.Writer
+	getenv         func(string) string
+	patience       loop.Patience // zero but in tests
+}
+
+// Main runs the command line, given without the program's name, and returns the exit status.
+func Main(args []string) int {
+	ctx := interruptible()
+	s := &shell{person: personAt(os.Stdin, os.Stderr), stdout: os.Stdout, stderr: os.Stderr, getenv: env.Getenv}
+	app := s.app()
+	arranged, err := arrange(app.Commands, args)
+	if err == nil {
+		err = app.RunContext(ctx, append([]string{app.Name}, arranged...))
+	}
+	if len(args) == 0 {
+		return suite.ExitUsage // a script whose list of files came out empty must not pass
+	}
+	return s.finish(ctx, err)
+}
+
+func (s *shell) app() *cli.App {
+	return &cli.App{
+		Name: "droidscene", HelpName: "droidscene", Version: versionLine(),
+		Usage:     "run scenarios, written in plain words, on Android devices",
+		UsageText: "droidscene [run] [flags] PATH...\ndroidscene COMMAND [flags] [arguments]",
+		Description: `Start with "droidscene demo", which needs no phone and no model.` + "\n" +
+			"Exit status: 0 passed, 1 failed, 2 bad usage or file, 3 device or model out of reach, 130 interrupted.",
+		Commands: s.commands(),
+		Writer:   s.stdout, ErrWriter: s.stderr,
+		DisableSliceFlagSeparator: true, // globs have commas
+		ExitErrHandler:            func(*cli.Context, error) {},
+	}
+}
+
+// finish prints a command's error and returns the exit status.
+func (s *shell) finish(ctx context.Context, err error) int {
+	if err == nil {
+		return suite.ExitPassed
+	}
+	chosen, ok := errors.AsType[exit](err)
+	if !ok {
+		chosen = exit{suite.ExitUsage, err}
+	}
+	if ctx.Err() != nil {
+		chosen.status = suite.ExitInterrupted
+	}
+	_, hasPlaces := errors.AsType[script.Problems](err)
+	switch {
+	case chosen.err == nil:
+	case chosen.status == suite.ExitInterrupted && errors.Is(err, context.Canceled):
+		s.remark("droidscene: interrupted")
+	case hasPlaces: // editors and CI read file:line:column at the start of a line
+		s.remark("%v", err)
+	default:
+		s.remark("droidscene: %v", err)
+	}
+	return chosen.status
+}
+
+// say prints a line of a command's output.
+func (s *shell) say(format string, args ...any) { printClean(s.stdout, format, args...) }
+
+// remark prints a line that is not the output: a warning, an error or progress.
+func (s *shell) remark(format string, args ...any) { printClean(s.stderr, format, args...) }
+
+func printClean(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, text.Clean(fmt.Sprintf(format, args...)))
+}
+
+func (s *shell) warn(problems script.Problems) {
+	for _, p := range problems {
+		p.Message = "warning: " + p.Message
+		s.remark("%s", p)
+	}
+}
+
+func withoutArguments(run cli.ActionFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if c.NArg() > 0 {
+			return fmt.Errorf("%s takes no arguments, but got %q", c.Command.Name, c.Args().First())
+		}
+		return run(c)
+	}
+}

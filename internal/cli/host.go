@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"droidscene/adapters"
+	"droidscene/adb"
+	"droidscene/internal/fleet"
+	"droidscene/internal/play"
+	"droidscene/internal/suite"
+	"droidscene/replay"
+)
+
+// These functions serve every command: a flag that a command lacks reads as its zero value.
+
+const defaultModelConcurrency = 16
+
+// host describes this computer's adb servers, and how scenarios are played on it.
+func (s *shell) host(c *cli.Context) (suite.Host, error) {
+	servers, err := s.servers(c)
+	return suite.Host{Servers: servers, Stage: play.Stage{
+		Getenv: s.getenv, Gate: gateOf(c),
+		Device:      adb.Options{NoAnimations: c.Bool("no-animations")},
+		StepTimeout: c.Duration("step-timeout"), Timeout: c.Duration("timeout"),
+		Patience: s.patience,
+	}}, err
+}
+
+func (s *shell) servers(c *cli.Context) ([]*adb.Server, error) {
+	usual, err := adb.ServerFromEnv(s.getenv)
+	if err != nil || !c.IsSet("adb") {
+		return []*adb.Server{usual}, err
+	}
+	var servers []*adb.Server
+	seen := map[string]bool{}
+	for _, address := range c.StringSlice("adb") {
+		_, port, _ := net.SplitHostPort(address)
+		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+			return nil, fmt.Errorf("--adb must be HOST:PORT, such as localhost:5037, not %q", address)
+		}
+		server := adb.NewServer(address)
+		server.Binary, server.Scrcpy, server.Serial = usual.Binary, usual.Scrcpy, usual.Serial
+		if !seen[server.Addr] {
+			servers = append(servers, server)
+		}
+		seen[server.Addr] = true
+	}
+	return servers, nil
+}
+
+func gateOf(c *cli.Context) *adapters.Gate {
+	return adapters.NewGate(adapters.Limits{
+		Concurrent: flagOr(c, "model-concurrency", c.Int, defaultModelConcurrency),
+		MaxCalls:   c.Int("max-calls"), MaxTokens: c.Int("max-tokens"),
+	})
+}
+
+// models reads the model settings of the environment.
+func (s *shell) models(gate *adapters.Gate) (*adapters.Models, error) {
+	config, err := adapters.ConfigFromEnv(s.getenv)
+	if err != nil {
+		return nil, err
+	}
+	return adapters.New(config, gate)
+}
+
+func (s *shell) cache() replay.Store { return replay.Dir(filepath.Join(s.runDir(), "cache")) }
+
+func linkOf(c *cli.Context) (fleet.Link, error) {
+	link := fleet.Link{URL: c.String("nats"), Creds: c.String("nats-creds"), NKey: c.String("nats-nkey"),
+		CA: c.String("nats-ca"), Cert: c.String("nats-cert"), Key: c.String("nats-key")}
+	if link.URL == "" && (link != fleet.Link{} || c.Command.Name == "worker") {
+		return link, errors.New("--nats is missing: the farm's address, such as nats://localhost:4222")
+	}
+	return link, nil
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/urfave/cli/v2"
+
+	"droidscene/internal/mcp"
+)
+
+func (s *shell) mcp(c *cli.Context) error {
+	b, err := s.bench(c)
+	if err != nil {
+		return err
+	}
+	// Standard output belongs to the protocol, so each tool gets a shell that prints into its answer.
+	answering := func(w io.Writer) *shell {
+		return &shell{stdout: w, stderr: w, patience: s.patience, getenv: func(name string) string {
+			if name == "GITHUB_ACTIONS" {
+				return ""
+			}
+			return s.getenv(name)
+		}}
+	}
+	load := func(tool *shell, paths, tasks []string) (*loaded, error) {
+		chosen := selection{patterns: paths, tasks: tasks, options: c.StringSlice(optionFlag)}
+		batch, err := tool.loadBatch(chosen)
+		if err != nil {
+			return nil, err
+		}
+		return tool.loadScenarios(chosen, batch)
+	}
+	err = mcp.Serve(c.Context, mcp.Backend{
+		Version: version(),
+		Open:    func(ctx context.Context, serial string) (mcp.Phone, error) { return b.open(ctx, serial) },
+		Devices: func(ctx context.Context, w io.Writer) error {
+			return answering(w).printDevices(ctx, b.host.Servers, false)
+		},
+		Check: func(_ context.Context, w io.Writer, paths []string) error {
+			l, err := load(answering(w), paths, nil)
+			if err == nil {
+				answering(w).saySound(l)
+			}
+			return err
+		},
+		Run: func(ctx context.Context, w io.Writer, in mcp.Run) error {
+			tool := answering(w)
+			l, err := load(tool, in.Paths, in.Tasks)
+			if err != nil {
+				return err
+			}
+			r, err := tool.prepare(c, l)
+			if err != nil {
+				return err
+			}
+			r.host.Stage.Gate = b.host.Stage.Gate // the caps are the server's, not each call's
+			if in.Device != "" {
+				r.plan.Devices = []string{in.Device}
+			}
+			if in.NoCache {
+				r.host.Stage.Store = nil
+			}
+			return tool.execute(ctx, r)
+		},
+	}, &sdk.StdioTransport{})
+	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
+		return nil // clients stop a server by either means
+	}
+	return failure(err)
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"droidscene/adapters"
+	"droidscene/event"
+	"droidscene/internal/fleet"
+	"droidscene/internal/play"
+	"droidscene/internal/report"
+	"droidscene/internal/report/text"
+	"droidscene/internal/suite"
+)
+
+// A run is a plan with all that it needs, checked and ready.
+type run struct {
+	plan    suite.Plan
+	host    suite.Host
+	farm    fleet.Submission // used in place of host if it has a URL
+	outputs report.Options
+}
+
+func (s *shell) run(c *cli.Context) error {
+	l, err := s.loadFlagged(c)
+	if err != nil {
+		return err
+	}
+	r, err := s.prepare(c, l)
+	if err != nil {
+		return err
+	}
+	return s.execute(c.Context, r)
+}
+
+// prepare settles flags against the batch file, and checks the model settings. It touches no device.
+func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
+	if c.Bool("fail-fast") && c.Bool("continue-on-error") {
+		return nil, errors.New("--fail-fast and --continue-on-error say opposite things; keep one")
+	}
+	chosen, err := suite.Select(l.scenarios, suite.Selection{Tags: c.StringSlice("tag"), SkipTags: c.StringSlice("skip-tag"),
+		Shard: c.String("shard"), LastFailed: c.Bool("last-failed"), RunDir: s.runDir()})
+	if err != nil {
+		return nil, err
+	}
+	if len(chosen) == 0 {
+		s.remark("nothing to run: the flags select none of the %s", text.Count(len(l.scenarios), "scenario"))
+	}
+	l.scenarios = chosen
+	goOn := flagOr(c, "continue-on-error", c.Bool, l.batch.ContinueOnError == nil || *l.batch.ContinueOnError)
+	r := &run{outputs: s.outputs(c), plan: suite.Plan{
+		Scenarios: chosen, Setup: l.setup,
+		Devices: c.StringSlice("device"), EachDevice: c.Bool("each-device"),
+		Retry:      flagOr(c, "retry", c.Int, l.batch.Retry),
+		FailFast:   flagOr(c, "fail-fast", c.Bool, !goOn),
+		Concurrent: flagOr(c, "concurrent", c.Int, l.batch.Concurrent),
+		RunDir:     s.runDir(), Started: event.RunStarted{Version: version()},
+	}}
+	r.outputs.RunDir, r.outputs.JUnit = s.runDir(), c.String("junit")
+	r.outputs.Summary = cmp.Or(c.String("summary"), l.batch.Summary)
+	if c.IsSet("config") {
+		r.outputs.Summary = cmp.Or(r.outputs.Summary, fmt.Sprintf("%s-%d.json", text.Stem(c.String("config")), time.Now().UnixMilli()))
+	}
+
+	link, err := linkOf(c)
+	if err != nil {
+		return nil, err
+	}
+	if link.URL != "" {
+		return r, r.useFarm(c, link, l)
+	}
+	return r, s.useHost(c, r, l)
+}
+
+func (r *run) useFarm(c *cli.Context, link fleet.Link, l *loaded) error {
+	for _, name := range []string{"adb", "model-concurrency"} {
+		if c.IsSet(name) {
+			return fmt.Errorf("--%s has no effect with --nats; give it to each worker", name)
+		}
+	}
+	r.farm = fleet.Submission{Link: link, Overrides: l.options.Overrides, Tasks: l.options.Tasks,
+		NoCache: c.Bool("no-cache"), NoAnimations: c.Bool("no-animations"), Frames: true,
+		StepTimeout: c.Duration("step-timeout"), Timeout: c.Duration("timeout"),
+		MaxCalls: c.Int("max-calls"), MaxTokens: c.Int("max-tokens")}
+	return nil
+}
+
+func (s *shell) useHost(c *cli.Context, r *run, l *loaded) (err error) {
+	if r.host, err = s.host(c); err != nil {
+		return err
+	}
+	r.host.Stage.Frames = true
+	if !c.Bool("no-cache") {
+		r.host.Stage.Store = s.cache()
+	}
+	for _, scenario := range l.all() {
+		if _, err := play.Models(scenario, s.getenv, r.host.Stage.Gate); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outputs are those that write no files. With --json, standard output is for machines alone.
+func (s *shell) outputs(c *cli.Context) report.Options {
+	if c.Bool("json") {
+		return report.Options{Terminal: s.stderr, JSON: s.stdout, Getenv: s.getenv}
+	}
+	return report.Options{Terminal: s.stdout, Getenv: s.getenv}
+}
+
+// execute runs the plan and writes its results, also when ctx ends.
+func (s *shell) execute(ctx context.Context, r *run) error {
+	reporter, err := report.Open(r.outputs)
+	if err != nil {
+		return err
+	}
+	r.plan.Events = reporter.Sink()
+	var summary event.Summary
+	if r.farm.Link.URL != "" {
+		summary, err = fleet.Run(ctx, r.plan, r.farm)
+	} else {
+		r.host.Stage.Confirm = s.person.confirm(reporter)
+		summary, err = suite.Run(ctx, r.plan, r.host)
+	}
+	status := suite.ExitStatus(summary, err)
+	if errors.Is(err, context.Canceled) {
+		err = nil // the results say so
+	}
+	if _, lost := reporter.Close(); lost != nil {
+		status, err = cmp.Or(status, suite.ExitFailed), errors.Join(err, lost)
+	}
+	if status == suite.ExitPassed {
+		return nil
+	}
+	return exit{status, err}
+}
+
+func (s *shell) worker(c *cli.Context) error {
+	link, err := linkOf(c)
+	if err != nil {
+		return err
+	}
+	if err := s.loadDotenv(c, false, false); err != nil {
+		return err
+	}
+	host, err := s.host(c)
+	if err != nil {
+		return err
+	}
+	if _, err := s.models(host.Stage.Gate); errors.Is(err, adapters.ErrNotConfigured) {
+		s.remark("warning: no model is set up, so this worker can run only scenarios that need none or bring their own")
+	} else if err != nil {
+		return err
+	}
+	err = fleet.Work(c.Context, fleet.Worker{Link: link, Name: c.String("name"), Host: host, Devices: c.StringSlice("device"),
+		Log: func(line string) { s.remark("%s %s", time.Now().Format(time.DateTime), line) }})
+	if err != nil {
+		return exit{suite.ExitStatus(event.Summary{}, err), err}
+	}
+	return nil
+}

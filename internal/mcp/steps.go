@@ -1,0 +1,170 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/disintegration/imaging"
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"droidscene/action"
+	"droidscene/adb"
+	"droidscene/internal/script"
+	"droidscene/screen"
+)
+
+// The parameters that every step tool has besides the step's own.
+var (
+	deviceParam = action.Param{Name: "device", Kind: action.Name, Help: "the device's serial; later calls keep to it"}
+	showParam   = action.Param{Name: "screenshot", Kind: action.Flag, Help: "whether to return a picture of the screen afterwards"}
+)
+
+// forScenarios are the parameters that mean nothing without a cache, pop-up rules or a report.
+var forScenarios = map[string]bool{"cacheable": true, "popups": true, "errorMessage": true}
+
+func addStepTools(server *mcp.Server, held *holder) {
+	for _, def := range action.Builtin {
+		if def.Name == action.Record {
+			continue // the screenshot tool stands in for it
+		}
+		server.AddTool(&mcp.Tool{Name: def.Key(), Description: def.Help, InputSchema: inputSchema(def),
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: onlyLooks(def)}},
+			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return held.step(ctx, def, request.Params.Arguments), nil
+			})
+	}
+
+	type screenshot struct {
+		Device string `json:"device,omitempty" jsonschema:"the device's serial; later calls keep to it"`
+	}
+	mcp.AddTool(server, &mcp.Tool{Name: "screenshot", Description: "Return a picture of the screen.", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
+		func(ctx context.Context, _ *mcp.CallToolRequest, in screenshot) (*mcp.CallToolResult, any, error) {
+			var result mcp.CallToolResult
+			err := held.with(ctx, in.Device, func(phone Phone) (err error) {
+				result.Content, err = picture(ctx, phone)
+				return err
+			})
+			return &result, nil, err
+		})
+}
+
+// onlyLooks reports whether the step leaves the device as it is.
+func onlyLooks(def *action.Def) bool {
+	switch def.Name {
+	case action.WaitFor, action.AssertVisible, action.AssertNotVisible, action.Sleep:
+		return true
+	}
+	return def.Result && def.Name != action.RunAdbShell
+}
+
+func inputSchema(def *action.Def) *jsonschema.Schema {
+	show := showParam
+	show.Default = !def.Result
+	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+	for _, p := range append(def.Params[:len(def.Params):len(def.Params)], deviceParam, show) {
+		if forScenarios[p.Name] {
+			continue
+		}
+		schema.Properties[p.Name] = script.ParamSchema(p)
+		schema.PropertyOrder = append(schema.PropertyOrder, p.Name)
+		if p.Required {
+			schema.Required = append(schema.Required, p.Name)
+		}
+	}
+	return schema
+}
+
+// step runs one step. It shows the screen after an action and after any failure, unless the client says otherwise.
+func (h *holder) step(ctx context.Context, def *action.Def, raw json.RawMessage) *mcp.CallToolResult {
+	var args action.Args
+	if len(raw) > 0 {
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		decoder.UseNumber() // a card number has more digits than a float64
+		if decoder.Decode(&args) != nil {
+			return answer("", errors.New("the arguments must be a JSON object"))
+		}
+	}
+	device, deviceErr := take(args, deviceParam, "")
+	hasWish := args[showParam.Name] != nil
+	show, showErr := take(args, showParam, !def.Result)
+	if err := errors.Join(deviceErr, showErr); err != nil {
+		return answer("", err)
+	}
+
+	var value any
+	var shown []mcp.Content
+	err := h.with(ctx, device, func(phone Phone) (err error) {
+		value, err = phone.Do(ctx, def, args)
+		if _, misuse := errors.AsType[*action.ParamError](err); misuse || errors.Is(err, adb.ErrUnreachable) {
+			return err
+		}
+		if show || err != nil && !hasWish {
+			// The step has happened: failing it for want of a picture would invite a second go.
+			var pictureErr error
+			if shown, pictureErr = picture(ctx, phone); pictureErr != nil {
+				shown = []mcp.Content{&mcp.TextContent{Text: "no screenshot: " + pictureErr.Error()}}
+			}
+		}
+		return err
+	})
+	result := answer(describe(value, err), err)
+	result.Content = append(result.Content, shown...)
+	return result
+}
+
+// take removes one of the tools' own parameters from a step's arguments.
+func take[T any](args action.Args, p action.Param, otherwise T) (T, error) {
+	given := args[p.Name]
+	delete(args, p.Name)
+	if given == nil || given == "" {
+		return otherwise, nil
+	}
+	value, err := p.Convert(given)
+	if err != nil {
+		return otherwise, fmt.Errorf("%q %w", p.Name, err)
+	}
+	return value.(T), nil
+}
+
+func describe(value any, err error) string {
+	switch text, isText := value.(string); {
+	case err != nil:
+		return ""
+	case value == nil:
+		return "done"
+	case isText && text != "":
+		return text
+	}
+	encoded, _ := json.Marshal(value) // it has been through JSON in the step's event
+	return string(encoded)
+}
+
+// longestSide is as large as clients' models take a picture without shrinking it themselves.
+const longestSide = 1280
+
+func picture(ctx context.Context, phone Phone) ([]mcp.Content, error) {
+	frame, err := phone.Screenshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return []mcp.Content{&mcp.TextContent{Text: caption(frame)}, &mcp.ImageContent{MIMEType: "image/jpeg",
+		Data: frame.JPEG(frame.Bounds(), 85, func(img *image.NRGBA) *image.NRGBA {
+			return imaging.Fit(img, longestSide, longestSide, imaging.Linear)
+		})}}, nil
+}
+
+func caption(frame *screen.Frame) string {
+	text := fmt.Sprintf("The screen is %dx%d pixels.", frame.Size.X, frame.Size.Y)
+	if frame.Activity != "" {
+		text += " In front: " + frame.Activity + "."
+	}
+	if frame.Black() {
+		text += " It is black: a secure window, or a display that is off."
+	}
+	return text
+}
