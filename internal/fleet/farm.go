@@ -1,0 +1,63 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"droidscene/internal/script"
+	"droidscene/internal/suite"
+)
+
+// A farm is what a run knows of the workers. It is the run's suite.Site.
+type farm struct {
+	serials []string
+	workers map[string]*peer // by process
+}
+
+type peer struct {
+	offer
+	silent int // beats since it was last heard
+}
+
+func (p *peer) alive() bool { return !p.Leaving && p.silent < beatsPerLease }
+
+func newFarm(plan suite.Plan) *farm {
+	serials, all := suite.ParseDevices(plan.Devices)
+	if all {
+		serials = nil
+	}
+	return &farm{serials: serials, workers: map[string]*peer{}}
+}
+
+func (f *farm) Want(sc *script.Scenario) suite.Want { return suite.WantOf(sc, f.serials) }
+
+func (f *farm) Missing(w suite.Want) string {
+	devices := slices.DeleteFunc(f.devices(), func(d suite.Device) bool { return !d.Ready() })
+	switch {
+	case len(f.workers) == 0:
+		return "no worker answered; start `droidscene worker --nats URL` on a host with devices"
+	case len(devices) == 0:
+		return fmt.Sprintf("no worker has a %s; they offer none", w)
+	}
+	return fmt.Sprintf("no worker has a %s; they offer %s", w, suite.Inventory(devices))
+}
+
+// devices lists all that were offered. Those of a dead worker stay, in trouble.
+func (f *farm) devices() []suite.Device {
+	byKey := map[string]suite.Device{}
+	for _, p := range f.workers {
+		for _, d := range p.Devices {
+			if !p.alive() {
+				d.Trouble, d.Coming = fmt.Sprintf("no worker has a suitable device now: worker %s, which had %s, is gone", p.Worker, d.Serial), false
+			}
+			if other, twice := byKey[d.Key()]; !twice || p.alive() && !other.Ready() {
+				byKey[d.Key()] = d
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byKey), func(a, b suite.Device) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Serial, b.Serial))
+	})
+}

@@ -1,0 +1,172 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+
+	"droidscene/adb"
+	"droidscene/internal/script"
+)
+
+// local is the Site of a run on this computer's adb servers.
+type local struct {
+	pool    *Pool
+	servers []string // the run's own
+	serials []string // those chosen; none with all
+	all     bool
+	only    map[string]string // with no choice: the one device, by a scenario's own server or ""
+}
+
+// openLocal reaches the servers that the scenarios need, and settles which devices they may use.
+func openLocal(ctx context.Context, plan Plan, host Host) (*local, error) {
+	l := &local{only: map[string]string{}}
+	l.serials, l.all = ParseDevices(plan.Devices)
+	if fallback := host.Servers[0].Serial; len(l.serials) == 0 && !l.all && fallback != "" {
+		l.serials = []string{fallback}
+	}
+	options := PoolOptions{Connect: slices.Clone(l.serials), Grace: plan.Grace, Events: plan.Events}
+	if l.all = l.all || plan.EachDevice && len(l.serials) == 0; l.all {
+		l.serials = nil
+	}
+	for _, server := range host.Servers {
+		l.servers = append(l.servers, address(server))
+	}
+
+	var own []*adb.Server
+	shared := false
+	for _, sc := range plan.Scenarios {
+		if sc.ADB != (script.ADB{}) {
+			own = append(own, ServerFor(sc, host.Servers[0]))
+		}
+		shared = shared || ownAddress(sc) == ""
+		options.Describe = options.Describe || !sc.Requires.IsZero()
+		if sc.DeviceID != "" && !slices.Contains(options.Connect, sc.DeviceID) {
+			options.Connect = append(options.Connect, sc.DeviceID)
+		}
+	}
+	if !shared {
+		host.Servers = nil
+	}
+	host.Servers = append(own, host.Servers...)
+	l.pool = OpenPool(ctx, host, options)
+	for _, sc := range plan.Scenarios {
+		if err := l.chooseOnly(sc); err != nil {
+			l.pool.Close()
+			return nil, &UsageError{err}
+		}
+	}
+	return l, nil
+}
+
+// ServerFor returns the adb server that a scenario's options ask for, or else usual.
+func ServerFor(sc *script.Scenario, usual *adb.Server) *adb.Server {
+	if sc.ADB == (script.ADB{}) {
+		return usual
+	}
+	server := adb.NewServer(cmp.Or(ownAddress(sc), usual.Addr))
+	server.Binary, server.Scrcpy, server.Serial = cmp.Or(sc.ADB.Path, usual.Binary), usual.Scrcpy, usual.Serial
+	return server
+}
+
+func ownAddress(sc *script.Scenario) string {
+	if sc.ADB.Host == "" && sc.ADB.Port == 0 {
+		return ""
+	}
+	return canonicalAddress(net.JoinHostPort(sc.ADB.Host, strconv.Itoa(cmp.Or(sc.ADB.Port, 5037))))
+}
+
+// chooseOnly picks the device of a scenario for which nobody chose. It is fixed
+// at the start, so that a phone plugged in to charge is never driven.
+func (l *local) chooseOnly(sc *script.Scenario) error {
+	want := l.Want(sc)
+	if l.all || len(want.Serials) > 0 {
+		return nil
+	}
+	list := l.listings(want)
+	chosen, err := adb.Choose(list, "")
+	switch {
+	case err == nil:
+		l.only[ownAddress(sc)] = chosen.Serial
+	case len(list) == 1:
+		l.only[ownAddress(sc)] = list[0].Serial // it may be booting; if not, its trouble is the result
+	case len(list) > 1:
+		return err
+	}
+	return nil
+}
+
+func (l *local) listings(w Want) []adb.Listing {
+	var list []adb.Listing
+	for _, d := range l.pool.Devices() {
+		if listing, listed := l.pool.listing(d); listed && slices.Contains(w.Servers, d.Server) {
+			list = append(list, listing)
+		}
+	}
+	return list
+}
+
+func (l *local) Want(sc *script.Scenario) Want {
+	serials, own := l.serials, ownAddress(sc)
+	if only := l.only[own]; only != "" {
+		serials = []string{only}
+	}
+	want := WantOf(sc, serials)
+	if want.Servers = l.servers; own != "" {
+		want.Servers = []string{own}
+	}
+	return want
+}
+
+func (l *local) Missing(w Want) string {
+	faults := l.pool.Faults()
+	for _, name := range slices.Concat(w.Servers, w.Serials) {
+		if err := faults[name]; err != nil {
+			return err.Error()
+		}
+	}
+	named := slices.DeleteFunc(l.pool.Devices(), func(d Device) bool { return !w.names(d) })
+	if len(named) == 0 {
+		if _, err := adb.Choose(l.listings(w), cmp.Or(w.Serials...)); err != nil {
+			return err.Error()
+		}
+		return fmt.Sprintf("there is no %s", w)
+	}
+	return fmt.Sprintf("no device has %s; the run has %s", w.Requires, Inventory(named))
+}
+
+// remarks lists what was asked for and is left out, which matters when the run goes on without it.
+func (l *local) remarks(plan Plan) []string {
+	var remarks []string
+	chosen := Want{Serials: l.serials, Servers: l.servers}
+	devices, faults := l.pool.Devices(), l.pool.Faults()
+	anyReady := slices.ContainsFunc(devices, chosen.Takes)
+	for _, d := range devices {
+		if d.Coming && d.API == 0 && chosen.names(d) && !l.pool.describing() {
+			remarks = append(remarks, fmt.Sprintf("%s is not online yet; waiting for it", d))
+		} else if anyReady && !d.Ready() && !d.Coming && chosen.names(d) {
+			remarks = append(remarks, d.Trouble)
+		}
+	}
+	if !anyReady {
+		return remarks
+	}
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		remarks = append(remarks, faults[name].Error())
+	}
+	for _, serial := range l.serials {
+		if faults[serial] == nil && !slices.ContainsFunc(devices, func(d Device) bool { return d.Serial == serial }) {
+			remarks = append(remarks, serial+" is not connected; it joins the run if it appears")
+		}
+	}
+	for _, sc := range plan.Scenarios {
+		if len(plan.Devices) > 0 && !l.all && sc.DeviceID != "" && !slices.Contains(l.serials, sc.DeviceID) {
+			remarks = append(remarks, fmt.Sprintf("%s runs on its deviceId, %s, whatever --device says; --android.deviceId overrides it", sc.Job.File, sc.DeviceID))
+		}
+	}
+	return remarks
+}

@@ -1,0 +1,191 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"droidscene/adb"
+)
+
+const (
+	longestRest = time.Minute
+	bootTimeout = 3 * time.Minute
+	// describeWait keeps one hung device from holding up the start of a run.
+	describeWait = 2 * time.Second
+)
+
+// A member is a Pool's record of one device, guarded by the pool's mutex.
+type member struct {
+	device  Device
+	server  *adb.Server
+	listing adb.Listing
+	listed  bool
+
+	comeBy     time.Time // until when it may be starting up; zero once it has been online
+	describing bool
+	aside      string // why it was set aside
+	strikes    int    // device errors in a row
+}
+
+func (m *member) online() bool { return m.listed && m.listing.Ready() == nil }
+
+func (m *member) view() Device {
+	d := m.device
+	switch {
+	case m.aside != "":
+		d.Trouble = fmt.Sprintf("%s was set aside: %s", d, m.aside)
+	case !m.listed:
+		d.Trouble = fmt.Sprintf("%s was disconnected and has not come back", d)
+	case !m.online():
+		d.Trouble = m.listing.Ready().Error()
+		d.Coming = time.Now().Before(m.comeBy) && slices.Contains([]string{"offline", "connecting", "authorizing"}, m.listing.State)
+	case m.describing:
+		d.Trouble, d.Coming = fmt.Sprintf("%s has not yet said what it is", d), true
+	}
+	return d
+}
+
+// update takes in a server's whole list.
+func (p *Pool) update(server *adb.Server, list []adb.Listing) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.signal()
+	for _, m := range p.members {
+		m.listed = m.listed && m.server != server
+	}
+	for _, listing := range list {
+		m := p.admit(server, listing)
+		m.listing, m.listed = listing, true
+		m.device.Model = cmp.Or(m.device.Model, listing.Model)
+		if m.online() && !m.comeBy.IsZero() {
+			m.comeBy = time.Time{}
+			if m.describing = p.options.Describe; m.describing {
+				p.spawn(func(ctx context.Context) { p.describe(ctx, m) })
+			}
+		}
+	}
+}
+
+// admit returns the member for a listing, which may be new.
+func (p *Pool) admit(server *adb.Server, listing adb.Listing) *member {
+	d := Device{Server: address(server), Worker: p.options.Worker}
+	d.Serial, d.Host = listing.Serial, d.Worker
+	if m := p.members[d.Key()]; m != nil {
+		return m
+	}
+	if len(p.host.Servers) > 1 {
+		d.Host = strings.TrimPrefix(d.Worker+"/"+d.Server, "/")
+	}
+	wait := p.options.Grace
+	if strings.HasPrefix(d.Serial, "emulator-") { // it is listed as offline for most of its boot
+		wait = cmp.Or(p.host.Stage.Device.BootTimeout, bootTimeout)
+	}
+	m := &member{device: d, server: server, comeBy: time.Now().Add(wait)}
+	p.members[d.Key()] = m
+	time.AfterFunc(wait, p.signal)
+	return m
+}
+
+func (p *Pool) describe(ctx context.Context, m *member) {
+	props, err := m.server.Props(ctx, m.device.Serial)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.signal()
+	m.describing = false
+	if err == nil {
+		m.learn(props)
+	} else if ctx.Err() == nil {
+		p.setAside(m, err.Error())
+	}
+}
+
+func (m *member) learn(props adb.Props) {
+	m.device.Model, m.device.Release, m.device.API = props.Model, props.Release, props.API
+}
+
+func (p *Pool) awaitDescriptions(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, describeWait)
+	defer cancel()
+	defer p.signal()
+	for p.describing() {
+		select {
+		case <-p.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (p *Pool) describing() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, m := range p.members {
+		if m.describing {
+			return true
+		}
+	}
+	return false
+}
+
+// setAside needs the pool's mutex. The rest grows with each error in a row, so
+// a device that answers and yet cannot work soon stops taking scenarios.
+func (p *Pool) setAside(m *member, why string) {
+	if m.aside != "" {
+		return
+	}
+	rest := min(p.host.Rest<<(2*min(m.strikes, 16)), longestRest)
+	m.aside = cmp.Or(why, "device error")
+	m.strikes++
+	p.signal()
+	name := m.device.String()
+	p.notify(true, "%s is set aside until it answers again", name)
+	p.spawn(func(ctx context.Context) {
+		for ; Sleep(ctx, rest); rest = p.host.Rest {
+			if p.recover(ctx, m) {
+				p.notify(false, "%s is back", name)
+				return
+			}
+		}
+	})
+}
+
+// recover takes a device back if it shows its screen: a hung one is still listed.
+func (p *Pool) recover(ctx context.Context, m *member) bool {
+	p.mu.Lock()
+	d, online := m.device, m.online()
+	p.mu.Unlock()
+	if !online {
+		return false
+	}
+	unlock, _ := p.TryLock(d)
+	if unlock == nil {
+		return false
+	}
+	defer unlock()
+	limits := p.host.Stage.Device
+	device, err := m.server.Open(ctx, d.Serial, adb.Options{
+		PIN: limits.PIN, BootTimeout: limits.BootTimeout, DropTimeout: limits.DropTimeout, HangTimeout: limits.HangTimeout,
+	})
+	if err != nil {
+		return false
+	}
+	_, err = device.Capture(ctx)
+	// Opening may have changed settings. They are put back even as the run ends, but not at any price.
+	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	_ = device.Close(closing) // the next attempt meets and reports whatever went wrong here
+	if errors.Is(err, adb.ErrUnreachable) || ctx.Err() != nil {
+		return false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m.aside = ""
+	m.learn(device.Props())
+	p.signal()
+	return true
+}

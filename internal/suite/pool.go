@@ -1,0 +1,236 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"droidscene/adb"
+	"droidscene/event"
+	"droidscene/internal/play"
+	"droidscene/internal/script"
+)
+
+// A Pool follows the devices of one host: it sees them come and go, sets aside
+// those that fail, and takes them back when they answer again.
+type Pool struct {
+	host    Host
+	options PoolOptions
+	changed chan struct{}
+	stop    context.CancelFunc
+	spawn   func(func(context.Context)) // runs until Close
+	tasks   sync.WaitGroup
+
+	mu      sync.Mutex
+	members map[string]*member // by key; one that has left stays, in trouble
+	faults  map[string]error   // by server address or host:port serial: why it could not be reached
+}
+
+// PoolOptions say how a Pool is used.
+type PoolOptions struct {
+	Worker   string        // the name that a farm knows this host by
+	Connect  []string      // serials; those of the form host:port are kept connected
+	Describe bool          // ask each device for its properties before it is used
+	Grace    time.Duration // how long a device that is listed as offline may take to come up
+	Events   event.Sink    // for notices
+}
+
+// OpenPool lists the host's devices and starts to follow them.
+func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
+	host.Rest, o.Grace = cmp.Or(host.Rest, time.Second), cmp.Or(o.Grace, defaultGrace)
+	if host.Play == nil {
+		host.Play = play.Run
+	}
+	host.Servers = distinct(host.Servers)
+	p := &Pool{host: host, options: o, changed: make(chan struct{}, 1), members: map[string]*member{}, faults: map[string]error{}}
+	ctx, p.stop = context.WithCancel(ctx)
+	p.spawn = func(f func(context.Context)) { p.tasks.Go(func() { f(ctx) }) }
+
+	var first sync.WaitGroup
+	for _, server := range host.Servers {
+		first.Go(func() {
+			list, err := server.Devices(ctx)
+			p.setFault(address(server), err)
+			p.update(server, list)
+		})
+	}
+	first.Wait()
+	for _, serial := range o.Connect {
+		if adb.IsNetworkSerial(serial) {
+			first.Go(func() { p.connect(ctx, serial) })
+			p.spawn(func(ctx context.Context) { p.keepConnected(ctx, serial) })
+		}
+	}
+	first.Wait()
+	for _, server := range host.Servers {
+		p.spawn(func(ctx context.Context) { p.track(ctx, server) })
+	}
+	p.awaitDescriptions(ctx)
+	return p
+}
+
+func address(server *adb.Server) string { return canonicalAddress(server.Addr) }
+
+// distinct keeps the first server at each address.
+func distinct(servers []*adb.Server) []*adb.Server {
+	var kept []*adb.Server
+	for _, server := range servers {
+		if !slices.ContainsFunc(kept, func(s *adb.Server) bool { return address(s) == address(server) }) {
+			kept = append(kept, server)
+		}
+	}
+	return kept
+}
+
+// Close stops following the devices.
+func (p *Pool) Close() {
+	p.stop()
+	p.tasks.Wait()
+}
+
+// Changed receives after Devices may have changed. It has one reader.
+func (p *Pool) Changed() <-chan struct{} { return p.changed }
+
+func (p *Pool) signal() {
+	select {
+	case p.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Devices lists every device seen so far, by key.
+func (p *Pool) Devices() []Device {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	devices := make([]Device, 0, len(p.members))
+	for _, m := range p.members {
+		devices = append(devices, m.view())
+	}
+	slices.SortFunc(devices, func(a, b Device) int {
+		return cmp.Or(strings.Compare(a.Server, b.Server), strings.Compare(a.Serial, b.Serial))
+	})
+	return devices
+}
+
+// Faults lists the servers, and the host:port serials, that could not be reached.
+func (p *Pool) Faults() map[string]error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	faults := map[string]error{}
+	for name, err := range p.faults {
+		if err != nil {
+			faults[name] = err
+		}
+	}
+	return faults
+}
+
+func (p *Pool) setFault(name string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.faults[name] = err
+}
+
+// TryLock keeps other processes from d until unlock is called. It returns
+// neither a function nor an error if one of them has it. An error sets d aside.
+func (p *Pool) TryLock(d Device) (unlock func(), err error) {
+	if unlock, err = tryLock(p.host.LockDir, d.Server, d.Serial); err != nil {
+		p.Fail(d, err.Error())
+	}
+	return unlock, err
+}
+
+// Fail sets d aside for a fault of its host, and returns that as an attempt's outcome.
+func (p *Pool) Fail(d Device, why string) event.Attempt {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setAside(p.members[d.Key()], why)
+	return Unfinished(event.CauseDevice, why)
+}
+
+// Play runs one attempt on d, which the caller has locked. adjust changes the
+// host's stage for this attempt. A device error sets d aside.
+func (p *Pool) Play(ctx context.Context, d Device, sc *script.Scenario, adjust func(*play.Stage)) event.Attempt {
+	p.mu.Lock()
+	m := p.members[d.Key()]
+	p.mu.Unlock()
+	stage := p.host.Stage
+	stage.Server, stage.Serial = m.server, d.Serial
+	adjust(&stage)
+	attempt := p.host.Play(ctx, sc, stage)
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if LostDevice(attempt) {
+		p.setAside(m, attempt.Failure.Message)
+	} else {
+		m.strikes = 0
+	}
+	return attempt
+}
+
+func (p *Pool) notify(warning bool, format string, args ...any) {
+	p.options.Events.Emit(&event.Notice{Warning: warning, Text: fmt.Sprintf(format, args...)})
+}
+
+func (p *Pool) track(ctx context.Context, server *adb.Server) {
+	for {
+		err := server.Track(ctx, func(list []adb.Listing) {
+			if len(list) > 0 {
+				p.setFault(address(server), nil)
+			}
+			p.update(server, list)
+		})
+		if ctx.Err() != nil {
+			return
+		}
+		p.setFault(address(server), err)
+		p.update(server, nil)
+		Sleep(ctx, p.host.Rest)
+	}
+}
+
+// connect attaches a host:port device to the first server that can reach it, unless one has it.
+func (p *Pool) connect(ctx context.Context, serial string) {
+	p.mu.Lock()
+	servers := p.host.Servers
+	for _, m := range p.members {
+		if m.device.Serial == serial {
+			if servers = []*adb.Server{m.server}; m.listed {
+				p.mu.Unlock()
+				return
+			}
+		}
+	}
+	p.mu.Unlock()
+	for _, server := range servers {
+		var list []adb.Listing
+		err := server.Connect(ctx, serial)
+		if err == nil {
+			list, err = server.Devices(ctx)
+		}
+		p.setFault(serial, err)
+		if err == nil {
+			p.update(server, list)
+			return
+		}
+	}
+}
+
+// keepConnected matters after a restart of the adb server, which forgets such devices.
+func (p *Pool) keepConnected(ctx context.Context, serial string) {
+	for Sleep(ctx, 2*p.host.Rest) {
+		p.connect(ctx, serial)
+	}
+}
+
+func (p *Pool) listing(d Device) (listing adb.Listing, listed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m := p.members[d.Key()]
+	return m.listing, m.listed
+}

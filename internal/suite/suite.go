@@ -1,0 +1,125 @@
+// Package suite runs many scenarios on many devices, and gives each exactly one
+// result whatever the devices do.
+//
+// Select narrows the scenarios down, and Run runs them on this computer's
+// devices. The two halves of Run also serve a farm: a Board decides what runs
+// next and what each result is, and a Pool looks after one host's devices.
+package suite
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"droidscene/adb"
+	"droidscene/event"
+	"droidscene/internal/play"
+	"droidscene/internal/script"
+)
+
+// A Plan says what to run and by which rules, here or on a farm.
+type Plan struct {
+	Scenarios []*script.Scenario
+	// Setup, if any, runs on each device before that device's first scenario.
+	// If it does not pass, the scenarios that have not started are skipped.
+	Setup *script.Scenario
+
+	// Devices holds the values of --device: serials, lists with commas, or "all".
+	Devices    []string
+	EachDevice bool
+	Retry      int // further attempts of a scenario that failed
+	FailFast   bool
+	Concurrent int // scenarios at once; 0 means one on each device
+
+	// RunDir is where past times and results are kept; "" keeps none.
+	RunDir string
+	// Started is the run's first event.
+	Started event.RunStarted
+	Events  event.Sink
+	// Grace is how long to wait for a device when nothing else can run (10 s).
+	Grace time.Duration
+}
+
+const defaultGrace = 10 * time.Second
+
+// A Host is a computer with devices.
+type Host struct {
+	// Servers are its adb servers, at least one. The first one's Serial
+	// (ANDROID_SERIAL) is the choice of device when there is no other.
+	Servers []*adb.Server
+	// Stage is the pattern for every attempt, which fills in Server, Serial, Retry and Events.
+	Stage play.Stage
+	// LockDir holds the devices' lock files; "" is the one that all processes share.
+	LockDir string
+	// Rest is the first pause before a device that was set aside is tried again (1 s).
+	Rest time.Duration
+	// Play runs one attempt; nil means play.Run.
+	Play func(context.Context, *script.Scenario, play.Stage) event.Attempt
+}
+
+// A UsageError is a request that cannot be carried out as it stands. Nothing was run.
+type UsageError struct{ Err error }
+
+func (e *UsageError) Error() string { return e.Err.Error() }
+func (e *UsageError) Unwrap() error { return e.Err }
+
+// The exit statuses of a run.
+const (
+	ExitPassed      = 0
+	ExitFailed      = 1
+	ExitUsage       = 2
+	ExitUnreachable = 3
+	ExitInterrupted = 130
+)
+
+// ExitStatus is the exit status for what Run, or a farm's run, returned.
+func ExitStatus(s event.Summary, err error) int {
+	_, usage := errors.AsType[*UsageError](err)
+	switch {
+	case usage:
+		return ExitUsage
+	case s.Interrupted > 0 || errors.Is(err, context.Canceled):
+		return ExitInterrupted
+	case s.Failed > 0:
+		return ExitFailed
+	case s.Errored > 0 || err != nil:
+		return ExitUnreachable
+	}
+	return ExitPassed
+}
+
+// ParseDevices reads the values of --device. With all, serials still lists
+// those named beside it, since a host:port has to be connected.
+func ParseDevices(values []string) (serials []string, all bool) {
+	for _, serial := range splitLists(values) {
+		if strings.EqualFold(serial, "all") {
+			all = true
+		} else {
+			serials = append(serials, serial)
+		}
+	}
+	return serials, all
+}
+
+// splitLists flattens repeated flags whose values may be lists with commas.
+func splitLists(values []string) []string {
+	var words []string
+	for word := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		if word = strings.TrimSpace(word); word != "" && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
