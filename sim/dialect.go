@@ -25,7 +25,7 @@ var dialects = func() map[string]dialect {
 		"qwen2.5-vl": {}, "gpt-5": {}, "gpt-6": {},
 		"gemini": {scale: 1000, yFirst: true}, "deepseek": {scale: 1000, point: true, tokens: true},
 		"kimi": {scale: 1, point: true}, "kimi3": {scale: 1, point: true},
-		"vlm-ui-tars": {scale: 1000, boxTokens: true}, "vlm-ui-tars-1.5": {resized: true},
+		"vlm-ui-tars": {scale: 1000, boxTokens: true}, "vlm-ui-tars-1.5": {resized: true, boxTokens: true},
 	}
 	for family := range strings.FieldsSeq(`qwen3-vl qwen3 qwen3.5 qwen3.6 doubao-vision doubao-seed glm-v xiaomi-mimo
 		vlm-ui-tars-doubao vlm-ui-tars-doubao-1.5 auto-glm auto-glm-multilingual`) {
@@ -91,15 +91,14 @@ const notThere = "I cannot see that on this screen."
 
 func (c *chat) locate() string {
 	e, evidence := c.target(c.words)
+	afterTokens := either(c.evidence, "\n"+toJSON(object{"evidence": evidence}), "")
 	switch {
-	case e == nil && c.dialect.tokens:
-		return notThere
 	case e == nil:
 		return toJSON(object{either(c.dialect.point, "point", "bbox"): []int{}, "error": notThere})
 	case c.dialect.tokens && (strings.Contains(c.prompt, "｜ref｜") || strings.Contains(c.prompt, "|ref|")):
-		return fmt.Sprintf("<｜｜ref｜｜>%s<｜｜/ref｜｜><｜｜box｜｜>[%s]<｜｜/box｜｜>", e.Name, toJSON(c.corners(e.Box)))
+		return fmt.Sprintf("<｜｜ref｜｜>%s<｜｜/ref｜｜><｜｜box｜｜>[%s]<｜｜/box｜｜>", e.Name, toJSON(c.corners(e.Box))) + afterTokens
 	case c.dialect.tokens:
-		return fmt.Sprintf("<｜｜point｜｜>[%s]<｜｜/point｜｜>", toJSON(c.center(e.Box)))
+		return fmt.Sprintf("<｜｜point｜｜>[%s]<｜｜/point｜｜>", toJSON(c.center(e.Box))) + afterTokens
 	}
 	return toJSON(c.position(e, evidence))
 }
@@ -174,7 +173,7 @@ func (c *chat) uiTARSMove(m move) string {
 		call = "type(content='" + quote(m.text) + "')"
 	case scrolling:
 		from, to := c.stroke(m.text)
-		call = "scroll(" + at("start", from) + ", " + either(c.dialect.boxTokens, at("end", to), "direction='"+m.text+"'") + ")"
+		call = "scroll(" + at("start", from) + ", " + either(c.dialect.boxTokens && !c.dialect.resized, at("end", to), "direction='"+m.text+"'") + ")"
 	case launching:
 		call = "open_app(app_name='" + quote(m.text) + "')"
 	case goingBack:

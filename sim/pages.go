@@ -175,7 +175,7 @@ func (p *Phone) drawTrains(c *canvas, at rect) float64 {
 		c.Photo(rect{X: row.X + 10, Y: row.Y + 10, W: 56, H: 56}, 10, i+len(regions))
 		c.Text(row.X+78, row.Y+26, city, bold(17, ink))
 		c.label("price of "+city, row.X+78, row.Y+51, euros(fare(city)), bold(14, accent))
-		c.Text(row.X+134, row.Y+51, fmt.Sprintf("at %02d:%02d", 6+i/2, i*25%60), plain(14, muted))
+		c.Text(row.X+134, row.Y+51, fmt.Sprintf("at %02d:%02d", 6+i*25/60, i*25%60), plain(14, muted))
 		c.namedButton("Book button of "+city, rect{X: row.Right() - 86, Y: row.Y + 18, W: 74, H: 40}, "Book", secondary, func() { p.askToBook(city) })
 	}
 	return at.Y

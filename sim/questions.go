@@ -26,7 +26,8 @@ func unquote(text string) string {
 }
 
 var (
-	showsText = regexp.MustCompile(`(?is)(.*?)\b(not |n't )?(shows?|says?|contains?|reads?|is)( not)? ` + quoted + `(\W*$|\s*\n)`)
+	showsText = regexp.MustCompile(`(?is)(.*?)\b(not |n't )?(shows?|says?|contains?|reads?|is)( not)? ` + quoted + `(?: on the screen)?(\W*$|\s*\n)`)
+	isText    = regexp.MustCompile(quoted + `\s*$`)
 	hasState  = regexp.MustCompile(`(?i)(.*)\b(?:is|are)( not| no longer)? (visible|shown|showing|displayed|open|hidden|gone|on|off|empty)\b`)
 	asksState = regexp.MustCompile(`(?i)\bis (.+?)( not)? (visible|shown|showing|displayed|open|hidden|gone|on|off|empty)\s*\?`)
 	anyNumber = regexp.MustCompile(`(?i)^\W*number\b|\b(as a|the) number\b|\bhow (many|much)\b`)
@@ -56,6 +57,10 @@ func (c *chat) judge(text string) (finding, bool) {
 	verdict := func(holds, negated bool, e *scene.Element, format string, args ...any) (finding, bool) {
 		return finding{holds != negated, fmt.Sprintf(format, args...), evidenceFor(e)}, true
 	}
+	onScreen := func(wanted string, negated bool) (finding, bool) {
+		there := slices.ContainsFunc(c.sight.Texts, func(seen string) bool { return strings.Contains(seen, wanted) })
+		return verdict(there, negated, nil, "The screen %s %q.", either(there, "shows", "does not show"), wanted)
+	}
 	if m := showsText.FindStringSubmatch(text); m != nil {
 		subject, wanted, negated := m[1], unquote(m[5]), m[2]+m[4] != ""
 		if e := c.named(subject); e != nil && e.Class != "FrameLayout" {
@@ -64,8 +69,7 @@ func (c *chat) judge(text string) (finding, bool) {
 		} else if words := tokens(subject); e == nil && !slices.Contains(words[max(len(words)-2, 0):], "screen") {
 			return verdict(false, negated, nil, notThere)
 		}
-		there := slices.ContainsFunc(c.sight.Texts, func(seen string) bool { return strings.Contains(seen, wanted) })
-		return verdict(there, negated, nil, "The screen %s %q.", either(there, "shows", "does not show"), wanted)
+		return onScreen(wanted, negated)
 	}
 	m := hasState.FindStringSubmatch(text)
 	if question := asksState.FindStringSubmatch(text); question != nil {
@@ -75,6 +79,8 @@ func (c *chat) judge(text string) (finding, bool) {
 	}
 	e, _ := c.target(m[1])
 	switch state, negated := strings.ToLower(m[3]), m[2] != ""; {
+	case e == nil && isText.MatchString(m[1]):
+		return onScreen(unquote(isText.FindStringSubmatch(m[1])[1]), negated != (state == "hidden" || state == "gone"))
 	case e == nil:
 		return verdict(state == "hidden" || state == "gone", negated, nil, notThere)
 	case state == "on" || state == "off":

@@ -81,7 +81,7 @@ func NewSample(seed uint64, width int) Sample {
 	s.column = rect{X: margin, Y: statusBarHeight + appBarHeight + margin, W: sampleWidth - 2*margin}
 	blocks := []func(){s.buttons, s.input, s.switches, s.items, s.amount, s.buttons, s.banner, s.input, s.switches, s.amount}
 	for _, i := range s.Perm(len(blocks)) {
-		if s.column.Y < 560 {
+		if s.column.Y < 520 {
 			blocks[i]()
 			s.column.Y += float64(4 + s.IntN(16))
 		}

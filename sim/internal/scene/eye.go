@@ -55,7 +55,7 @@ type Eye struct {
 	Library func()
 
 	mu     sync.Mutex
-	lately []*portrait
+	lately []*Sighting
 }
 
 // See returns the scene in a picture, or nil.
@@ -80,7 +80,7 @@ func (e *Eye) See(img image.Image) *Sighting {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.lately = slices.Insert(slices.DeleteFunc(e.lately, func(p *portrait) bool { return p == whole.portrait }), 0, whole.portrait)
+	e.lately = slices.Insert(slices.DeleteFunc(e.lately, func(s *Sighting) bool { return s.portrait == whole.portrait }), 0, whole)
 	e.lately = e.lately[:min(len(e.lately), rememberedBy)]
 	return whole
 }
@@ -121,8 +121,8 @@ func nearest(g gray) (*Sighting, float64) {
 	return found, best
 }
 
-// findCrop looks for a picture within the screens seen lately. Crops are
-// enlarged twice, from a screenshot that may itself have been shrunk.
+// findCrop looks for a picture within the screens seen lately. A crop is
+// enlarged twice from the screenshot as sent or as captured, or else is as wide as the screen.
 func (e *Eye) findCrop(g gray) (*Sighting, float64) {
 	const (
 		padding = 27 // pixels on the right and at the bottom that may not be content
@@ -133,8 +133,9 @@ func (e *Eye) findCrop(g gray) (*Sighting, float64) {
 	e.mu.Unlock()
 	var found *Sighting
 	best := math.Inf(1)
-	for _, p := range lately {
-		for _, scale := range []float64{2 * p.scale, float64(g.w) / p.scene.Size.W, p.scale, p.scale * 4 / 3, p.scale * 2 / 3} {
+	for _, whole := range lately {
+		p := whole.portrait
+		for _, scale := range []float64{2 * whole.scaleX, float64(g.w) / p.scene.Size.W, 2 * p.scale} {
 			w, h := int(float64(g.w-padding)/scale/cell), int(float64(g.h-padding)/scale/cell)
 			if best < sure || w < 16 || h < 16 || w > p.fine.w || h > p.fine.h {
 				continue
