@@ -41,9 +41,7 @@ func (r *reader) action(n *node, head pair) *Action {
 	}
 	a.main(head.value)
 	a.finish()
-	if def.Name == action.RunAdbShell && r.out.Device.ExposeShellAction != nil && !*r.out.Device.ExposeShellAction {
-		r.fail(head.key, `%s is switched off by "exposeRunAdbShellAction: false"; remove one of them`, head.key.text)
-	}
+	r.permit(def, head.key)
 	if r.faults == faults {
 		a.check(head.key)
 	}
@@ -51,6 +49,12 @@ func (r *reader) action(n *node, head pair) *Action {
 		r.results[a.step.Name] = true
 	}
 	return a.step
+}
+
+func (r *reader) permit(def *action.Def, at *node) {
+	if exposed := r.out.Device.ExposeShellAction; def.Name == action.RunAdbShell && exposed != nil && !*exposed {
+		r.fail(at, `runAdbShell is switched off by "exposeRunAdbShellAction: false"; remove one of them`)
+	}
 }
 
 // main reads the value of the step's own key, once its siblings are known.
@@ -145,7 +149,7 @@ func (a arguments) set(param action.Param, n *node) {
 		a.step.args[param.Name] = files
 	case param.Kind == action.File || param.Kind == action.FileList:
 		a.step.args[param.Name] = a.file(n, a.text(n, param.Name))
-	case param.Name == "command" && n.isScalar():
+	case isCommand(a.step.def, param.Name) && n.isScalar():
 		a.step.args[param.Name] = a.command(n)
 	default:
 		a.step.args[param.Name] = a.tree(n)

@@ -54,7 +54,7 @@ func scalar(text string, place event.Place) *node {
 }
 
 func mappingOf(key, value *node) *node {
-	return &node{kind: yaml.MappingNode, pairs: []pair{{key, value}}, place: key.place}
+	return &node{kind: yaml.MappingNode, pairs: []pair{{key, value}}, place: key.place, weight: 1 + value.weight}
 }
 
 // find returns the zero pair if the key is absent.

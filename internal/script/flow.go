@@ -30,7 +30,7 @@ var (
 func (r *reader) steps(n *node, name string) []Step {
 	var steps []Step
 	for _, item := range r.list(n, name) {
-		if !r.spend(item, 1+len(item.pairs)) {
+		if !r.spend(item, 1) {
 			break
 		}
 		steps = append(steps, r.step(item)...)
@@ -214,6 +214,7 @@ func (r *reader) comparison(c *Condition, written, equals *node) {
 	}
 	if slices.ContainsFunc(both, func(p piece) bool { return p.secret }) {
 		r.fail(written, "a condition cannot test a secret; test another variable")
+		return
 	}
 	if _, err := c.Holds(nil); err != nil && !both.hasResult() && r.faults == faults {
 		r.fail(written, "%v", err)

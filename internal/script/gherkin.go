@@ -27,6 +27,9 @@ func (r *reader) gherkin(n *node) []Step {
 			at.place.Line += 1 + i
 			at.place.Column = 1 + max(0, strings.Index(text.lines[at.place.Line-1], strings.TrimSpace(written)))
 		}
+		if !r.spend(at, len(n.pairs)) {
+			break
+		}
 		if line.IsEmpty() || line.StartsWith("#") || line.StartsWith("@") {
 			continue
 		}

@@ -5,7 +5,13 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"droidscene/action"
 )
+
+func isCommand(def *action.Def, param string) bool {
+	return def.Name == action.RunAdbShell && param == def.Main
+}
 
 // command reads a shell command so that each result and secret in it stands
 // outside all quotes, where it can be quoted as one word whatever it holds.

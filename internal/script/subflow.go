@@ -106,6 +106,8 @@ func (r *reader) runFlow(n *node) []Step {
 	case len(r.calling) >= deepestCall:
 		r.fail(at, "flows run one another more than %d deep; flatten them", deepestCall)
 		return nil
+	case !r.spend(at, f.holder.weight):
+		return nil
 	}
 	return r.expand(f, r.flowArguments(n, f))
 }

@@ -138,11 +138,11 @@ func (r *reader) tree(n *node) any {
 	return nil
 }
 
-// mapTree returns a copy of the tree in which f has replaced each template.
-func mapTree(tree any, f func(template) (any, error)) (any, error) {
+// mapTree returns a copy of the tree in which f has replaced each leaf of its type.
+func mapTree[Leaf any](tree any, f func(Leaf) (any, error)) (any, error) {
 	var err error
 	switch v := tree.(type) {
-	case template:
+	case Leaf:
 		return f(v)
 	case []any:
 		items := make([]any, len(v))

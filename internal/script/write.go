@@ -45,6 +45,9 @@ func withTask(name, text string, task []string) (string, error) {
 	if len(problems) > 0 {
 		return "", problems
 	}
+	if !root.isNull() && !slices.ContainsFunc(sections, func(key string) bool { return root.get(key) != nil }) {
+		return "", fmt.Errorf("%s is not a scenario; save to another file", name)
+	}
 	newline := "\n"
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
@@ -138,6 +141,9 @@ func valueYAML(value any) (*yaml.Node, error) {
 	if err := json.Unmarshal(encoded, &plain); err != nil {
 		return nil, err
 	}
+	if text, isText := plain.(string); isText {
+		plain = braces.ReplaceAllStringFunc(text, escapeUnlessSecret)
+	}
 	n := &yaml.Node{}
 	if err := n.Encode(plain); err != nil {
 		return nil, err
@@ -146,4 +152,12 @@ func valueYAML(value any) (*yaml.Node, error) {
 		n.Style = yaml.DoubleQuotedStyle // it stays on one line, which indenting cannot change
 	}
 	return n, nil
+}
+
+// escapeUnlessSecret keeps text that only looks like a variable from being read as one.
+func escapeUnlessSecret(reference string) string {
+	if IsSecretName(strings.Trim(reference, "${}")) {
+		return reference
+	}
+	return "${$}" + reference[1:]
 }
