@@ -92,7 +92,7 @@ func TestInABrowser(t *testing.T) {
 		assert.Equal(t, "8      - aiAssert: there are 3 notes", b.texts(".card .line")[0])
 		assert.Equal(t, []string{crashed.Crash}, b.texts(".crash"))
 		assert.Equal(t, "Last passedstep 3 of this run", b.texts("figcaption")[0])
-		assert.Equal(t, []string{"no device", galaxy.Serial, pixel.Serial}, b.texts("thead b"))
+		assert.Equal(t, []string{galaxy.Serial, pixel.Serial, "no device"}, b.texts("thead b"))
 		assert.Equal(t, []string{"count", "crash", "lost", "flaky", "skipped", "login", "moved"}, b.texts("tbody th a"))
 		b.await(decoded + ">= 2")
 	})
@@ -122,6 +122,17 @@ func TestInABrowser(t *testing.T) {
 		before := evaluate[string](b, paper)
 		b.press("t", "#/")
 		assert.NotEqual(t, before, evaluate[string](b, paper))
+	})
+
+	t.Run("one fault gets one card", func(t *testing.T) {
+		s := newStage(t, Options{})
+		for _, device := range []event.Device{pixel, galaxy} {
+			s.job("count").on(device).fail("there are 3 notes", wrongCount).end()
+		}
+		b.open(s.finish().Report, "")
+		assert.Equal(t, []string{"count", "count · " + galaxy.Serial}, b.texts(".card h3, .alike a"))
+		assert.Len(t, b.texts("tbody tr"), 1)
+		assert.Len(t, b.texts(".cell.failed"), 2)
 	})
 
 	t.Run("hostile text", func(t *testing.T) {

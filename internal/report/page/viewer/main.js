@@ -50,6 +50,7 @@ const shortcuts = [
   ["Previous, next scenario", { k: () => walkScenarios(-1), j: () => walkScenarios(1) }],
   ["Next failure", { f: nextFailure }],
   ["Overview", { o: () => (location.hash = "#/") }],
+  ["Large or small frames", { z: switchZoom }],
   ["Light or dark", { t: switchTheme }],
   ["These keys", { "?": () => help.togglePopover() }],
 ];

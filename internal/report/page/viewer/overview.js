@@ -3,19 +3,46 @@
 const mostCards = 30;
 
 /** @param {Scenario} scenario */
-function failureCard(scenario) {
+function troubleOf(scenario) {
   const attempt = tellingAttempt(scenario);
   const step = troubledStep(attempt);
-  const failure = scenario.result?.failure ?? attempt?.result?.failure ?? step?.failure;
+  return { attempt, step, failure: scenario.result?.failure ?? attempt?.result?.failure ?? step?.failure };
+}
+
+/** One fault, such as a broken login or an outage, can fail many scenarios; it gets one card. @param {Scenario[]} scenarios */
+function groupByFault(scenarios) {
+  /** @type {Map<string, Scenario[]>} */
+  const groups = new Map();
+  for (const scenario of scenarios) {
+    const { failure } = troubleOf(scenario);
+    const place = scenario.verdict === "errored" ? undefined : failure?.place;
+    const key = JSON.stringify([scenario.verdict, failure?.message ?? scenario.job.id, failure?.crash, place]);
+    groups.set(key, [...groups.get(key) ?? [], scenario]);
+  }
+  return [...groups.values()];
+}
+
+/** A step with the few that led up to it. @param {Scenario} scenario @param {Attempt} attempt @param {ShownStep} step */
+function trail(scenario, attempt, step) {
+  const at = attempt.steps.indexOf(step);
+  return el("div.trail", attempt.steps.slice(Math.max(0, at - 3), at + 1).map((s) =>
+    link("a", address(scenario, attempt, s), mark(s.status), el("span.index", String(s.index)), el("span.label", s.label))));
+}
+
+/** @param {Scenario[]} group */
+function failureCard([scenario, ...alike]) {
+  const { attempt, step, failure } = troubleOf(scenario);
   const last = step?.after || step?.before || attempt?.steps.findLast((s) => s.after)?.after;
   const target = address(scenario, attempt, step);
   const figures = step?.comparison ? comparedFigures(step.comparison) : last ? [figure("Last seen", "", last)] : [];
-  return el("article.card",
+  return el(step?.comparison ? "article.card" : "article.card.brief",
     el("div.story",
       link("a.heading", target, mark(scenario.verdict), el("h3", titleOf(scenario))),
       el("p.muted", dotted(scenario.verdict === "flaky" && "Passed on a retry", attempt?.device.serial, attempt && aboutDevice(attempt.device))),
-      step && el("p.at", link("a", target, `Step ${step.index}`), " ", step.label),
+      attempt && step && trail(scenario, attempt, step),
       failure ? failureNote(failure, scenario.verdict, step?.place) : el("p.muted", "It has no result yet."),
+      alike.length && fold(`The same in ${alike.length} more`, alike.length <= 6, el("div.alike", alike.map((other) =>
+        link("a.tag", address(other), dotted(titleOf(other), tellingAttempt(other)?.device.serial))))),
     ),
     figures.length && link("a.figures", target, figures),
   );
@@ -23,7 +50,7 @@ function failureCard(scenario) {
 
 /** @param {Device} device */
 function deviceKey(device) {
-  return `${device.host ?? ""} ${device.serial}`;
+  return device.serial ? `0 ${device.host ?? ""} ${device.serial}` : "1"; // no device sorts last
 }
 
 /** One link for each device that a scenario was tried on. @param {Scenario} scenario @returns {[Device, HTMLElement][]} */
@@ -75,7 +102,8 @@ function grid() {
 }
 
 function overview() {
-  const troubled = run.scenarios.filter((s) => ["failed", "errored", "flaky"].includes(s.verdict) || (s.verdict === "unfinished" && s.attempts.length));
+  const troubled = groupByFault(run.scenarios.filter((s) =>
+    ["failed", "errored", "flaky"].includes(s.verdict) || (s.verdict === "unfinished" && s.attempts.length)));
   return el("main.overview",
     troubled.length && el("section",
       el("h2", "What went wrong"),

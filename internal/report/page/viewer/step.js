@@ -47,6 +47,10 @@ function tellingMove(step) {
   return step.failure ? step.moves?.at(-1) : step.moves?.[0];
 }
 
+function switchZoom() {
+  document.body.classList.toggle("zoomed");
+}
+
 /** @param {Scenario} scenario @param {Attempt} attempt @param {ShownStep} step @param {number} moveNumber 0 for the whole step */
 function stepView(scenario, attempt, step, moveNumber) {
   const moves = step.moves ?? [], calls = step.calls ?? [];
@@ -54,8 +58,10 @@ function stepView(scenario, attempt, step, moveNumber) {
   const move = chosen ?? tellingMove(step);
   const thought = step.thought || (moves.length === 1 && moves[0].thought);
   const replay = replayWords(step);
+  const figures = el("div.figures", stepFigures(step, move, Boolean(chosen)));
+  figures.addEventListener("click", switchZoom);
   return el("div.step",
-    el("div.figures", stepFigures(step, move, Boolean(chosen))),
+    figures,
     el("div.facts",
       el("p.muted", dotted(`Step ${step.index}`, step.task)),
       link("a.heading", address(scenario, attempt, step), mark(step.status), el("h2", step.label || step.name)),
