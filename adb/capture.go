@@ -1,0 +1,152 @@
+package adb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"droidscene/adb/internal/dump"
+	"droidscene/adb/internal/pixels"
+	"droidscene/screen"
+)
+
+// A Format is a way to fetch the screen.
+type Format string
+
+// The capture formats. All but JPEG give the same pixels.
+const (
+	Raw  Format = "raw"
+	Gzip Format = "gzip"
+	PNG  Format = "png"
+	JPEG Format = "jpeg"
+)
+
+const captureTries = 3
+
+func (f Format) command(panel string) string {
+	command := "screencap"
+	if panel != "" {
+		command += " -d " + panel
+	}
+	return command + map[Format]string{Gzip: " | gzip -1", PNG: " -p", JPEG: " -j"}[f]
+}
+
+// Capture fetches the screen, waking it if need be. A secure window gives
+// ErrSecure or, on recent releases, a frame that is Black. It is safe for concurrent use.
+func (d *Device) Capture(ctx context.Context) (*screen.Frame, error) {
+	for try := 1; ; try++ {
+		on := d.currentDisplay()
+		frame, windows, err := d.captureOnce(ctx, on)
+		if ctx.Err() != nil || errors.Is(err, ErrUnreachable) || errors.Is(err, errClosed) {
+			return frame, err
+		}
+		dark := err != nil || windows.Asleep || frame.Black()
+		if resized := err == nil && d.noteGeometry(windows); try == captureTries || !dark && !resized {
+			return frame, err
+		}
+		if dark {
+			if _, err := d.wake(ctx, false); err != nil {
+				return nil, err
+			}
+		}
+		if err := d.rereadDisplay(ctx); err != nil {
+			return nil, err
+		}
+		now := d.currentDisplay()
+		if err == nil && now.id == on.id && now.panel == on.panel && frame.Taken.UnixNano() > d.camera.woken.Load() {
+			return frame, nil
+		}
+	}
+}
+
+func (d *Device) captureOnce(ctx context.Context, on display) (*screen.Frame, dump.Windows, error) {
+	taken := time.Now()
+	var windows dump.Windows
+	var picture pixels.Picture
+	tasks, taskCtx := errgroup.WithContext(ctx)
+	tasks.Go(func() (err error) {
+		windows, err = d.windows(taskCtx, on.id)
+		return err
+	})
+	tasks.Go(func() (err error) {
+		picture, err = d.picture(taskCtx, on.panel)
+		return err
+	})
+	if err := tasks.Wait(); err != nil {
+		return nil, windows, err
+	}
+	size := screen.New(picture.Rows, screen.Info{}).Size
+	info := describe(windows, size)
+	info.Taken, info.Lossy = taken, picture.Lossy
+	return screen.New(picture.Rows, info), windows, nil
+}
+
+// A meter times the bytes that pass through it.
+type meter struct {
+	io.Reader
+	began       time.Time
+	first, last time.Duration // when the first and the last bytes came
+	bytes       int
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	if n > 0 {
+		if m.last = time.Since(m.began); m.bytes == 0 {
+			m.first = m.last
+		}
+		m.bytes += n
+	}
+	return n, err
+}
+
+// errFormat means that the device cannot capture in the format asked for.
+var errFormat = errors.New("the device cannot capture in this format")
+
+// shoot captures in one format, and records how long that took.
+func (d *Device) shoot(ctx context.Context, format Format, panel string) (picture pixels.Picture, err error) {
+	speeds := d.camera.speeds
+	err = d.retry(ctx, func() error {
+		alone := speeds.begin()
+		defer speeds.finish()
+		m := &meter{began: time.Now()}
+		longHeader := d.camera.longHeader.Load()
+		return d.stream(ctx, format.command(panel), d.usualLimit(), func(p *process) (err error) {
+			m.Reader = p
+			if picture, err = pixels.Decode(m, longHeader); err == nil {
+				speeds.record(format, sample{took: time.Since(m.began), first: m.first, last: m.last, bytes: m.bytes,
+					rawBytes: len(picture.Rows) * len(picture.Rows[0].Pix()), alone: alone()})
+				return nil
+			}
+			if errors.Is(err, pixels.ErrHeaderLength) {
+				d.camera.longHeader.Store(!longHeader)
+			}
+			// Only a command that ran to its end is to blame for a bad image.
+			if _, cut := io.Copy(io.Discard, p); cut != nil {
+				return cut
+			}
+			return captureFailure(format, err, p.stderr.String())
+		})
+	})
+	return picture, err
+}
+
+func captureFailure(format Format, err error, stderr string) error {
+	none, is := errors.AsType[*pixels.NoImageError](err)
+	if !is {
+		return fmt.Errorf("cannot capture the screen: %w", err)
+	}
+	text := excerpt(none.Text + stderr)
+	switch lower := strings.ToLower(text); {
+	case format == Gzip && strings.Contains(lower, "gzip"), format == JPEG && strings.Contains(lower, "usage"):
+		return fmt.Errorf("%w (%s): %s", errFormat, format, text)
+	case text == "" || strings.Contains(lower, "permission") || strings.Contains(lower, "status: -1") || lower == "capturing failed.":
+		return ErrSecure
+	}
+	return fmt.Errorf("cannot capture the screen: screencap said %q", text)
+}

@@ -1,0 +1,165 @@
+package adb
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A Device is one phone in use. Capture, WatchCrashes and the calls that only
+// read may run at any time; actions are meant to come one after another.
+type Device struct {
+	server  *Server
+	serial  string
+	options Options
+	shellV2 bool
+	props   Props
+	opened  clockReading
+
+	// life ends, with the reason, when the device is lost or closed.
+	life     context.Context
+	end      context.CancelCauseFunc
+	pulse    pulse
+	lastDrop atomic.Pointer[time.Time]
+
+	// Chores are background work that must stop before the device is tidied.
+	choreLife  context.Context
+	stopChores context.CancelFunc
+	chores     sync.WaitGroup
+
+	acting    chan struct{} // held while an action is on its way
+	actions   int
+	lastInput atomic.Int64 // Unix nanoseconds
+	backFirst atomic.Bool
+	dumping   sync.Mutex
+	waking    sync.Mutex
+	camera    camera
+	scrcpy    scrcpyState
+
+	tempPrefix string
+	hasTemp    atomic.Bool
+
+	mu      sync.Mutex
+	undo    []string // commands that put back what we changed
+	display display
+}
+
+func (s *Server) newDevice(ctx context.Context, serial string, o Options) *Device {
+	d := &Device{server: s, serial: serial, options: o.withDefaults(), acting: make(chan struct{}, 1),
+		tempPrefix: "/data/local/tmp/droidscene-" + rand.Text()[:8]}
+	d.options.Scrcpy = cmp.Or(o.Scrcpy, s.Scrcpy)
+	d.backFirst.Store(o.BackFirst)
+	d.life, d.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	d.choreLife, d.stopChores = context.WithCancel(d.life)
+	go d.watchForHang()
+	return d
+}
+
+// Serial is the device's name on its server.
+func (d *Device) Serial() string { return d.serial }
+
+// Props describes the device.
+func (d *Device) Props() Props { return d.props }
+
+// chore runs work in the background until Close.
+func (d *Device) chore(work func(context.Context)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.choreLife.Err() == nil {
+		d.chores.Go(func() { work(d.choreLife) })
+	}
+}
+
+// tempFile names a file on the device that Close will remove.
+func (d *Device) tempFile(name string) string {
+	d.hasTemp.Store(true)
+	return d.tempPrefix + "." + name
+}
+
+// owe records a command for Close to run. Call it before making the change that the command undoes.
+func (d *Device) owe(command string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !slices.Contains(d.undo, command) {
+		d.undo = append(d.undo, command)
+	}
+}
+
+// repay runs an owed command now. If that fails, Close tries again.
+func (d *Device) repay(ctx context.Context, command string) error {
+	out, err := d.ask(ctx, command)
+	if err != nil {
+		return err
+	}
+	if out.Exit != 0 {
+		return fmt.Errorf("cannot restore the device with %q: %s", command, out.complaint())
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.undo = slices.DeleteFunc(d.undo, func(owed string) bool { return owed == command })
+	return nil
+}
+
+// keepSettings reads settings such as "global window_animation_scale", and owes
+// the command, which it returns, that puts their values back.
+func (d *Device) keepSettings(ctx context.Context, names ...string) (string, error) {
+	commands := make([]string, len(names))
+	for i, name := range names {
+		commands[i] = "settings get " + name
+	}
+	answers, err := d.askAll(ctx, commands...)
+	if err != nil {
+		return "", err
+	}
+	for i, answer := range answers {
+		switch value := strings.TrimSpace(answer.Stdout); {
+		case answer.Exit != 0:
+			return "", fmt.Errorf("cannot read the setting %s: %s", names[i], answer.complaint())
+		case value == "null":
+			commands[i] = "settings delete " + names[i]
+		default:
+			commands[i] = "settings put " + names[i] + " " + Quote(value)
+		}
+	}
+	restore := strings.Join(commands, " && ")
+	d.owe(restore)
+	return restore, nil
+}
+
+// Close leaves the device as it was found: settings, keyboard, lock screen and
+// temporary files. It does so even if ctx has been cancelled. On a device that
+// has been lost it fails at once.
+func (d *Device) Close(ctx context.Context) error {
+	d.mu.Lock()
+	d.stopChores()
+	d.mu.Unlock()
+	d.chores.Wait()
+	defer d.end(errClosed)
+	if cause := context.Cause(d.life); cause != nil {
+		if errors.Is(cause, errClosed) {
+			return nil
+		}
+		return cause
+	}
+	d.mu.Lock()
+	owed := slices.Clone(d.undo)
+	d.mu.Unlock()
+	if d.hasTemp.Load() {
+		owed = slices.Insert(owed, 0, "rm -f "+d.tempPrefix+".*")
+	}
+	var failures []error
+	for _, command := range slices.Backward(owed) {
+		failures = append(failures, d.repay(context.WithoutCancel(ctx), command))
+		if d.life.Err() != nil {
+			break
+		}
+	}
+	return errors.Join(failures...)
+}

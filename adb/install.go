@@ -1,0 +1,59 @@
+package adb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+var installSession = regexp.MustCompile(`Success.*\[(\d+)\]`)
+
+// Install installs one app, from one APK or from its split APKs, keeping the
+// data of an earlier version. grantAll gives it every runtime permission that it asks for.
+func (d *Device) Install(ctx context.Context, apks []string, grantAll bool) error {
+	if len(apks) == 0 {
+		return errors.New("cannot install: no APK was given")
+	}
+	sizes, remotes := make([]int64, len(apks)), make([]string, len(apks))
+	for i, apk := range apks {
+		info, err := os.Stat(apk)
+		if err != nil {
+			return fmt.Errorf("cannot install: %w", err)
+		}
+		sizes[i], remotes[i] = info.Size(), d.tempFile(fmt.Sprint(i, ".apk"))
+	}
+	// Close removes them if this does not.
+	defer func() { _, _ = d.ask(ctx, "rm -f "+d.tempFile("*.apk")) }()
+	for i, apk := range apks {
+		if err := d.pushFile(ctx, apk, remotes[i]); err != nil {
+			return err
+		}
+	}
+	deed, flags := "install "+strings.Join(apks, ", "), "-r -t"
+	if grantAll {
+		flags += " -g"
+	}
+	if len(apks) == 1 {
+		return d.manage(ctx, deed, "pm install "+flags+" "+remotes[0], "Success")
+	}
+
+	out, err := d.ask(ctx, "pm install-create "+flags)
+	if err != nil {
+		return err
+	}
+	session := group(installSession, out.Stdout)
+	if session == "" {
+		return fmt.Errorf("cannot %s: %s", deed, out.complaint())
+	}
+	for i := 0; i < len(apks) && err == nil; i++ {
+		err = d.manage(ctx, deed, fmt.Sprintf("pm install-write -S %d %s split%d.apk %s", sizes[i], session, i, remotes[i]), "Success")
+	}
+	if err != nil {
+		d.owe("pm install-abandon " + session + "; true")
+		return err
+	}
+	return d.manage(ctx, deed, "pm install-commit "+session, "Success")
+}

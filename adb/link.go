@@ -1,0 +1,183 @@
+package adb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	retryPause = 100 * time.Millisecond
+	// untimed is the limit of a call that may take as long as it likes while the device stays responsive.
+	untimed time.Duration = 0
+	// background is the limit of a stream that is idle by nature, and that nobody waits for.
+	background time.Duration = -1
+)
+
+// usualLimit outlasts the 30 s for which input waits on an app that is not responding.
+func (d *Device) usualLimit() time.Duration { return d.options.HangTimeout * 9 / 4 }
+
+// service opens one of the device's services and hands it to use. To exceed
+// limit is to lose the device.
+func (d *Device) service(ctx context.Context, name string, limit time.Duration, use func(*conn) error) error {
+	if d.life.Err() != nil {
+		return context.Cause(d.life)
+	}
+	ctx, cancel := d.bind(ctx)
+	defer cancel()
+	if limit > 0 {
+		defer time.AfterFunc(limit, func() {
+			d.end(unreachable("device %s has hung: a command did not end within %v", d.serial, limit))
+		}).Stop()
+	}
+	if limit != background {
+		d.pulse.asked()
+		defer func() { d.pulse.ended(ctx.Err() == nil) }()
+	}
+	c, err := d.server.open(ctx, "host:transport:"+d.serial, name)
+	if err == nil {
+		defer c.Close()
+		err = use(c)
+	}
+	return blame(ctx, err)
+}
+
+// bind makes ctx end when the device is lost or closed, and for that reason.
+func (d *Device) bind(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	unhook := context.AfterFunc(d.life, func() { cancel(context.Cause(d.life)) })
+	return ctx, func() {
+		unhook()
+		cancel(nil)
+	}
+}
+
+// retry repeats try while the link is down, and gives the device up after DropTimeout.
+func (d *Device) retry(ctx context.Context, try func() error) error {
+	err := try()
+	if !dropped(err) {
+		return err
+	}
+	d.noteDrop()
+	waiting, cancel := context.WithTimeout(ctx, d.options.DropTimeout)
+	defer cancel()
+	for n := 1; dropped(err); n++ {
+		if n%10 == 0 && IsNetworkSerial(d.serial) {
+			// A restarted server has forgotten its network devices. The next try shows whether this helped.
+			_, _ = d.server.query(waiting, "host:connect:"+d.serial)
+		}
+		if sleep(waiting, min(retryPause, d.options.DropTimeout/20)) != nil {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			d.end(unreachable("device %s has been out of reach for %v: %s", d.serial, d.options.DropTimeout, err.Error()))
+			return context.Cause(d.life)
+		}
+		err = try()
+	}
+	return err
+}
+
+// noteDrop tells of a drop once, however many calls it breaks.
+func (d *Device) noteDrop() {
+	now := time.Now()
+	if last := d.lastDrop.Swap(&now); last == nil || now.Sub(*last) > d.options.DropTimeout {
+		d.options.Notice(fmt.Sprintf("The link to %s is down; waiting up to %v for it.", d.serial, d.options.DropTimeout))
+	}
+}
+
+// A pulse knows whether the device owes us an answer, and since when it has been silent.
+type pulse struct {
+	mu        sync.Mutex
+	open      int
+	abandoned bool // a call was cancelled, and none has been answered since
+	since     time.Time
+}
+
+func (p *pulse) asked() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.open == 0 && !p.abandoned {
+		p.since = time.Now()
+	}
+	p.open++
+}
+
+func (p *pulse) ended(answered bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.open--
+	if p.abandoned = !answered; answered {
+		p.since = time.Now()
+	}
+}
+
+func (p *pulse) silence() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.open == 0 && !p.abandoned {
+		return 0
+	}
+	return time.Since(p.since)
+}
+
+// watchForHang tells a slow command from a frozen device: only the second ignores a trivial one too.
+func (d *Device) watchForHang() {
+	tick := d.options.HangTimeout / 8
+	for sleep(d.life, tick) == nil {
+		if d.pulse.silence() > tick {
+			_ = d.ping(d.life) // a hang ends the device's life; a drop is the waiting call's business
+		}
+	}
+}
+
+func (d *Device) ping(ctx context.Context) error {
+	_, err := d.runOnce(ctx, "true", d.options.HangTimeout)
+	return err
+}
+
+const receiptReply = "~receipt "
+
+// deliver runs an action at most once. The device notes the action's number in
+// a file before it and its exit status after it, and answers a repeat from that
+// file, so the request is safe to send again after a drop. heard is false when
+// the action finished but its output was lost.
+func (d *Device) deliver(ctx context.Context, action string, limit time.Duration) (out Output, heard bool, err error) {
+	select {
+	case d.acting <- struct{}{}:
+		defer func() { <-d.acting }()
+	case <-ctx.Done():
+		return out, false, context.Cause(ctx)
+	}
+	d.actions++
+	if limit != untimed {
+		// Outliving a hang-up finishes the receipt, and leaves no finger on the screen.
+		action = "trap '' HUP 2>/dev/null; " + action
+	}
+	command := fmt.Sprintf(`{ read r; read e; } 2>/dev/null <%[1]s; if [ "$r" = %[2]d ]; then echo "%[3]s$e"; `+
+		`else echo %[2]d >%[1]s || exit; %[4]s; e=$?; echo $e >>%[1]s; exit $e; fi`, d.tempFile("receipt"), d.actions, receiptReply, action)
+
+	// An action with half a receipt may still be running.
+	finished, err := poll(ctx, d.options.DropTimeout/15, retryPause, func() (bool, error) {
+		if out, err = d.askWithin(ctx, command, limit); err != nil {
+			return false, err
+		}
+		status, repeated := strings.CutPrefix(out.Stdout, receiptReply)
+		if heard = !repeated; heard {
+			return true, nil
+		}
+		exit, unfinished := strconv.Atoi(strings.TrimSpace(status))
+		out = Output{Exit: exit}
+		return unfinished == nil, nil
+	})
+	if err == nil && !finished {
+		err = ErrMaybeDelivered
+	}
+	return out, heard, err
+}
+
+func maybeDelivered(err error) bool { return errors.Is(err, ErrMaybeDelivered) }
