@@ -36,6 +36,17 @@ type Family struct {
 	ReplanLimit int
 }
 
+// completed fills in the standard ways.
+func (f Family) completed() Family {
+	if f.Map == nil {
+		f.Map = mapStrictly
+	}
+	if f.Locator == nil {
+		f.Locator = jsonLocator{}
+	}
+	return f
+}
+
 // A Mapper turns the value that a model gave as a position into a box of the picture's content.
 type Mapper func(value any, c ground.Convention, l ground.Layout) (image.Rectangle, error)
 

@@ -81,12 +81,7 @@ func newModel(s Slot, gate *Gate) (m *model, err error) {
 	if s.Prompt != "" && f.Planner == nil {
 		return nil, fmt.Errorf("%sPROMPT_FILE is only for families with a planner of their own, such as vlm-ui-tars and auto-glm", s.Settings)
 	}
-	if f.Map == nil {
-		f.Map = mapStrictly
-	}
-	if f.Locator == nil {
-		f.Locator = jsonLocator{}
-	}
+	m.family = f.completed()
 	m.client, err = chat.New(s.Endpoint, gate)
 	return m, err
 }
