@@ -28,7 +28,7 @@ func lastArg(c *shell.Call) string { return c.Arg(len(c.Args) - 1) }
 func (p *Phone) am(ctx context.Context, c *shell.Call) int {
 	status := p.atOnce(func(c *shell.Call) int {
 		switch c.Arg(0) {
-		case "start":
+		case "start", "start-activity":
 			return p.start(c)
 		case "force-stop":
 			p.stop(lastArg(c))

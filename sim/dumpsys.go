@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"hash/crc32"
 	"image"
 	"strings"
 
@@ -29,6 +30,7 @@ func (p *Phone) dumpsys(c *shell.Call) int {
 		c.Say("Current Input Method Manager state:\n  mCurMethodId=%s", p.settings[currentKeyboard])
 		c.Say("  mShowRequested=%t mShowExplicitlyRequested=false mShowForced=false mInputShown=%[1]t", p.keyboard)
 		c.Say("  mIsInputViewShown=%t mStatusIcon=0", !p.keyboardBox().Empty())
+		p.dumpEditor(c)
 	case "power":
 		c.Say("POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  mWakefulness=%s", either(p.asleep, "Asleep", "Awake"))
 	case "activity":
@@ -48,6 +50,20 @@ func either[T any](first bool, a, b T) T {
 		return a
 	}
 	return b
+}
+
+func (p *Phone) dumpEditor(c *shell.Call) {
+	if p.options.TerseIME {
+		return
+	}
+	if p.focus == nil {
+		c.Say("  mServedView=null\n  mServedInputConnection=null\n  mCursorSelStart=-1 mCursorSelEnd=-1 mCursorCandStart=-1 mCursorCandEnd=-1")
+		return
+	}
+	from, to := p.focus.selection()
+	c.Say("  mServedView=android.widget.EditText{%x VFED..CL. .F...... 16,0-344,52}", crc32.ChecksumIEEE([]byte(p.focus.name)))
+	c.Say("  mServedInputConnection=RemoteInputConnectionImpl{connection=EditableInputConnection finished=false}")
+	c.Say("  mCursorSelStart=%d mCursorSelEnd=%d mCursorCandStart=-1 mCursorCandEnd=-1", from, to)
 }
 
 func (p *Phone) activityRecord() string {

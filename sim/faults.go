@@ -18,6 +18,7 @@ type Fault struct {
 
 	DropBefore bool          // the connection breaks, and the command does not run
 	DropAfter  bool          // the command runs, but the connection breaks before it answers
+	Kill       bool          // with DropAfter, the shell dies even if it ignores hang-ups, as it always does with DropBefore
 	Away       time.Duration // with a drop, the phone is unplugged for this long
 
 	After func() // called once the command has run
@@ -29,9 +30,18 @@ type Fault struct {
 // "scrcpy text …" and "scrcpy clipboard …". The hook may call the phone's
 // methods, and may be called concurrently. Hooks add up; remove takes this one away.
 func (p *Phone) Intercept(hook func(command string) Fault) (remove func()) {
+	return p.addHook(&p.hooks, hook)
+}
+
+// InterceptLine is Intercept for whole command lines, as a client sends them.
+func (p *Phone) InterceptLine(hook func(line string) Fault) (remove func()) {
+	return p.addHook(&p.lineHooks, hook)
+}
+
+func (p *Phone) addHook(hooks *[]func(string) Fault, hook func(string) Fault) (remove func()) {
 	var removed atomic.Bool
 	p.change(func() {
-		p.hooks = append(p.hooks, func(command string) Fault {
+		*hooks = append(*hooks, func(command string) Fault {
 			if removed.Load() {
 				return Fault{}
 			}

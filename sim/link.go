@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -10,22 +11,27 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"droidscene/sim/internal/shell"
 )
 
 // A link is one open service of a phone. Writing to it takes the time that the cable would.
 type link struct {
 	net.Conn
-	phone  *Phone
-	cancel context.CancelFunc
+	phone    *Phone
+	cancel   context.CancelFunc // hangs up
+	kill     context.CancelFunc // ends its shell, even one that ignores hang-ups
+	noHangup atomic.Bool
 }
 
 type linkKey struct{}
 
+func ignoreHangup(ctx context.Context) { ctx.Value(linkKey{}).(*link).noHangup.Store(true) }
+
 func (l *link) drop() {
-	l.Close()
+	if l.Close(); !l.noHangup.Load() {
+		l.kill()
+	}
 	l.cancel()
 }
 
@@ -52,12 +58,20 @@ func transferTime(size int, rate float64) time.Duration {
 	return time.Duration(float64(size) / rate * float64(time.Second))
 }
 
-// open serves one device service.
-func (p *Phone) open(ctx context.Context, conn net.Conn, service string) {
-	ctx, cancel := context.WithCancel(ctx)
+// open serves one device service for as long as its connection lasts or, if
+// its shell ignores hang-ups, the server does.
+func (p *Phone) open(server, connection context.Context, conn net.Conn, service string) {
+	connection, cancel := context.WithCancel(connection)
 	defer cancel()
-	l := &link{conn, p, cancel}
+	ctx, kill := context.WithCancel(server)
+	defer kill()
+	l := &link{Conn: conn, phone: p, cancel: cancel, kill: kill}
 	ctx = context.WithValue(ctx, linkKey{}, l)
+	context.AfterFunc(connection, func() {
+		if !l.noHangup.Load() {
+			kill()
+		}
+	})
 	var usable bool
 	p.change(func() { p.links[l], usable = true, p.state == online })
 	defer p.change(func() { delete(p.links, l) })
@@ -180,59 +194,8 @@ func (p *Phone) run(ctx context.Context, command string, stdout, stderr io.Write
 	if p.thawed(ctx) != nil || pause(ctx, p.options.Costs.Shell) != nil {
 		return 1
 	}
-	p.change(func() { p.facts.Commands = append(p.facts.Commands, command) })
-	if command == "" {
-		command = "sh"
-	}
-	return p.shell.Run(ctx, command, stdin, stdout, stderr)
-}
-
-// around runs one program, as far as the hooks allow.
-func (p *Phone) around(ctx context.Context, c *shell.Call, program shell.Program) (status int) {
-	fault := p.hooked(ctx, c.String(), func(silent bool) {
-		if silent {
-			c.Stdout, c.Stderr = io.Discard, io.Discard
-		}
-		status = program(ctx, c)
+	return p.hookedOutput(ctx, &p.lineHooks, command, stdout, stderr, func(stdout, stderr io.Writer) int {
+		p.change(func() { p.facts.Commands = append(p.facts.Commands, command) })
+		return p.shell.Run(ctx, cmp.Or(command, "sh"), stdin, stdout, stderr)
 	})
-	if fault.replaces() {
-		_, _ = io.WriteString(c.Stdout, fault.Stdout)
-		_, _ = io.WriteString(c.Stderr, fault.Stderr)
-		return fault.Exit
-	}
-	return status
-}
-
-func (f Fault) replaces() bool { return f.Stdout != "" || f.Stderr != "" || f.Exit != 0 }
-
-// hooked asks the hooks about a command, and runs it with the first fault that they give.
-// A command whose answer is to be lost is told to be silent.
-func (p *Phone) hooked(ctx context.Context, command string, run func(silent bool)) Fault {
-	var fault Fault
-	for _, hook := range locked(&p.mu, func() []func(string) Fault { return p.hooks }) {
-		f := hook(command)
-		if f.After != nil {
-			defer f.After()
-		}
-		if fault.Delay == 0 && !fault.Hang && !fault.replaces() && !fault.DropBefore && !fault.DropAfter {
-			fault = f
-		}
-	}
-	if fault.Hang {
-		<-ctx.Done()
-	}
-	if pause(ctx, fault.Delay) != nil || p.thawed(ctx) != nil {
-		return Fault{}
-	}
-	if !fault.DropBefore && !fault.replaces() {
-		run(fault.DropAfter)
-	}
-	if fault.DropBefore || fault.DropAfter {
-		if fault.Away > 0 {
-			p.Unplug()
-			time.AfterFunc(fault.Away, p.Replug)
-		}
-		ctx.Value(linkKey{}).(*link).drop()
-	}
-	return fault
 }

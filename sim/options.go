@@ -68,6 +68,7 @@ type PhoneOptions struct {
 	Remote      bool     // unlisted until a client connects to Serial, which is a host:port
 	DenyInput   bool     // injected events are refused for want of INJECT_EVENTS
 	ADBKeyboard bool     // ADBKeyBoard is installed, but not enabled
+	TerseIME    bool     // "dumpsys input_method" names neither the focused view nor its caret
 	Without     []string // tools that are missing, such as "gzip"
 	Packages    []string // more apps, each with one plain screen
 }

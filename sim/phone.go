@@ -27,10 +27,10 @@ type Phone struct {
 	shell   *shell.Shell
 	changed signal
 
-	mu     sync.Mutex
-	facts  Facts
-	quirks Quirks
-	hooks  []func(string) Fault
+	mu               sync.Mutex
+	facts            Facts
+	quirks           Quirks
+	hooks, lineHooks []func(string) Fault
 
 	// The link.
 	server            *Server
@@ -86,7 +86,7 @@ func NewPhone(o PhoneOptions) *Phone {
 	if o.ADBKeyboard {
 		p.packages = append(p.packages, adbKeyboardApp)
 	}
-	p.shell = &shell.Shell{Files: p.files, Programs: p.programs(), Around: p.around, Unknown: p.unknown}
+	p.shell = &shell.Shell{Files: p.files, Programs: p.programs(), Around: p.around, Unknown: p.unknown, IgnoreHangup: ignoreHangup}
 	p.clearData()
 	p.show(o.Screen)
 	return p

@@ -200,6 +200,6 @@ func (s *Server) transport(ctx context.Context, conn net.Conn, serial string, sa
 		_ = binary.Write(conn, binary.LittleEndian, int64(locked(&p.mu, func() int { return p.transport })))
 	}
 	if service, err := readRequest(conn); err == nil {
-		p.open(ctx, conn, service)
+		p.open(s.life, ctx, conn, service)
 	}
 }

@@ -124,7 +124,7 @@ func (s *scrcpy) serve(ctx context.Context) {
 		if s.err != nil {
 			return
 		}
-		p.hooked(ctx, "scrcpy "+message, func(bool) {
+		p.hooked(ctx, &p.hooks, "scrcpy "+message, func(bool) {
 			if p.options.DenyInput {
 				s.log.Fail(0, "[server] ERROR: Could not invoke method\n%v", errDenied)
 			} else {

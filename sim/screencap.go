@@ -89,6 +89,9 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 			file = arg
 		}
 	}
+	if id, _ := strconv.ParseUint(display, 10, 64); id == 0 && display != "" { // as C reads a number
+		display = locked(&p.mu, p.panels)[0].id
+	}
 	// The pixels are taken early on; the rest of the time goes to reading them out.
 	if pause(ctx, costs.Capture/3) != nil {
 		return 1

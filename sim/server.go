@@ -11,7 +11,9 @@ import (
 // A Server is an adb server with simulated phones attached.
 type Server struct {
 	addr    string
-	changed signal // the list of devices may differ
+	changed signal          // the list of devices may differ
+	life    context.Context // ends at Close
+	end     context.CancelFunc
 
 	mu       sync.Mutex
 	listener net.Listener
@@ -29,6 +31,7 @@ func NewServer(phones ...*Phone) (*Server, error) {
 		return nil, fmt.Errorf("starting the simulated adb server: %w", err)
 	}
 	s := &Server{addr: listener.Addr().String(), listener: listener, conns: map[net.Conn]context.CancelFunc{}}
+	s.life, s.end = context.WithCancel(context.Background())
 	for _, p := range phones {
 		s.Add(p)
 	}
@@ -91,6 +94,7 @@ func (s *Server) Restart() {
 // Close stops the server for good, and waits for its commands to end.
 func (s *Server) Close() error {
 	s.Stop()
+	s.end()
 	s.listener.Close()
 	s.serving.Wait()
 	return nil

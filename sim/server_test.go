@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"fmt"
 	"io"
+	"strings"
 	"testing"
 	"time"
 
@@ -93,6 +95,19 @@ func TestFaults(t *testing.T) {
 	c.Phone.FailNth("getprop", 1, Fault{DropBefore: true, Away: time.Hour})
 	c.shell("getprop")
 	assert.Empty(t, c.host("host:devices"))
+}
+
+func TestAShellThatIgnoresHangUpsGoesOn(t *testing.T) {
+	t.Parallel()
+	c := start(t, PhoneOptions{})
+	c.Phone.FailNth("input keyevent 5", 1, Fault{DropAfter: true, Kill: true})
+	c.Phone.FailNth("input keyevent 7", 1, Fault{DropAfter: true})
+	c.Phone.InterceptLine(func(line string) Fault { return Fault{DropBefore: strings.Contains(line, "keyevent 9")} })
+	for _, key := range []int{5, 7, 9} {
+		assert.Equal(t, result{exit: -1}, c.shell(fmt.Sprintf("trap '' HUP; input keyevent %d; input keyevent %d", key, key+1)))
+	}
+	c.eventually(func(f Facts) bool { return f.Running == 0 })
+	assert.Equal(t, []int{5, 7, 8}, c.Phone.Facts().Keys)
 }
 
 func TestFrozenPhoneRunsNothingUntilThawed(t *testing.T) {

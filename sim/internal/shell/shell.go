@@ -86,6 +86,8 @@ type Shell struct {
 	// Around runs each program, and may do something else instead.
 	Around  func(ctx context.Context, c *Call, run Program) int
 	Unknown func(command string)
+	// IgnoreHangup is called for "trap '' HUP".
+	IgnoreHangup func(ctx context.Context)
 }
 
 var environment = expand.ListEnviron("PATH=", "HOME=/", "TMPDIR=/data/local/tmp", "EXTERNAL_STORAGE=/sdcard", "USER=shell", "UID=2000", "EUID=2000", "GID=2000")
@@ -103,7 +105,7 @@ func (s *Shell) run(ctx context.Context, line string, c *Call) int {
 	}
 	runner, err := interp.New(interp.Env(c.env), interp.StdIO(c.Stdin, c.Stdout, c.Stderr),
 		func(r *interp.Runner) error { r.Dir = c.dir; return nil },
-		interp.CallHandler(divert),
+		interp.CallHandler(s.divert),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return s.exec }),
 		interp.OpenHandler(s.Files.open),
 		interp.ReadDirHandler2(s.Files.readDir),
@@ -124,18 +126,23 @@ func (s *Shell) run(ctx context.Context, line string, c *Call) int {
 }
 
 // divert replaces the builtins that would look at the host's disk or processes.
-func divert(_ context.Context, args []string) ([]string, error) {
+func (s *Shell) divert(ctx context.Context, args []string) ([]string, error) {
 	switch args[0] {
 	case "command", "builtin":
 		if len(args) > 1 && strings.HasPrefix(args[1], "-") {
 			return append([]string{"which"}, args[2:]...), nil
 		} else if len(args) > 1 {
-			return divert(nil, args[1:]) //nolint:staticcheck // the context is unused
+			return s.divert(ctx, args[1:])
 		}
 	case "type":
 		return append([]string{"which"}, args[1:]...), nil
 	case ".", "source", "kill":
 		return append([]string{"/system/bin/" + args[0]}, args[1:]...), nil
+	case "trap":
+		if slices.Equal(args[1:], []string{"", "HUP"}) {
+			s.IgnoreHangup(ctx)
+			return []string{":"}, nil
+		}
 	case "pwd":
 		return args[:1], nil
 	}
