@@ -64,7 +64,7 @@ var keyCodes = func() map[string]int {
 
 func foldKey(name string) string {
 	name = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "keycode_")
-	return strings.NewReplacer("_", "", " ", "").Replace(name)
+	return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), " ", "")
 }
 
 // ParseKeys reads one key or a combination, such as "Enter", "VOLUME_UP" or

@@ -100,7 +100,7 @@ func (r *run) recordedEffect(key string, m *move) *replay.Entry {
 func (r *run) outdated(m *move) bool {
 	s := r.eye.scene
 	return s != nil && !s.restless && !slices.Contains(inexact, m.call.Name()) &&
-		(m.frame == nil || m.recorded.Frame.Matches(m.frame)) && !m.recorded.After.Matches(s.frame)
+		(m.frame == nil || m.recorded.Frame.Matches(m.frame)) && !r.eye.shows(m.recorded.After)
 }
 
 func (r *run) withEffect(recorded replay.Move, m *move) replay.Move {

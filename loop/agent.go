@@ -60,8 +60,7 @@ func New(dev *adb.Device, models *adapters.Models, o Options) *Agent {
 	a.crashes = watchCrashes(dev)
 	a.eye = &eye{camera: camera{dev: dev}, patience: o.Patience, inspect: a.inspect}
 	a.album = &album{events: o.Events, enabled: o.Frames}
-	identity = fmt.Sprint(identity, " ", o.Shrink)
-	a.memory = &memory{book: o.Cache, identity: identity, scope: replay.Key(identity, dev.Props().Model, dev.Props().Release)[:8]}
+	a.memory = &memory{book: o.Cache, scope: replay.Key(identity, fmt.Sprint(o.Shrink), dev.Props().Model, dev.Props().Release)[:8]}
 	return a
 }
 

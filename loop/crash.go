@@ -108,10 +108,10 @@ func (w *crashWatch) firstApp() string {
 
 // checkDialog sees a hang by its dialog, which comes seconds before its log entry.
 func (w *crashWatch) checkDialog(f *screen.Frame) error {
-	pkg, hung := strings.CutPrefix(f.Window, "Application Not Responding: ")
+	pkg := adb.NotResponding(f)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if hung && slices.Contains(w.apps, pkg) {
+	if slices.Contains(w.apps, pkg) {
 		return &CrashError{adb.Crash{Package: pkg, ANR: true}}
 	}
 	return nil

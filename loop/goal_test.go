@@ -42,8 +42,8 @@ func TestAPlannerThatRepeatsItselfIsToldAndThenFailed(t *testing.T) {
 	assert.ErrorIs(t, s.fails(event.CauseStep, call("ai", "open the map screen")), loop.ErrStuck)
 	assert.Len(t, s.Phone.Facts().Taps, 3)
 	requests := s.Model.Requests()
-	assert.NotContains(t, requests[1].Words, "getting nowhere")
-	assert.Contains(t, requests[2].Words, "getting nowhere")
+	assert.NotContains(t, requests[1].Text, "getting nowhere")
+	assert.Contains(t, requests[2].Text, "getting nowhere")
 }
 
 func TestAPlannerThatGoesInCirclesIsStuck(t *testing.T) {
@@ -72,7 +72,7 @@ func TestFailedActionsAreReportedUntilTheSixth(t *testing.T) {
 	s := on(t, sim.Home)
 	s.Model.Intercept(func(r sim.Request) sim.Reply { return plan("Launch", fmt.Sprintf(`{"uri": "no.such.app%d"}`, r.N)) })
 	assert.ErrorContains(t, s.fails(event.CauseStep, call("ai", "open it")), "no.such.app6")
-	assert.Contains(t, s.Model.Requests()[1].Words, "The last action failed")
+	assert.Contains(t, s.Model.Requests()[1].Text, "The last action failed")
 }
 
 func TestDoneIsOnlyAClaim(t *testing.T) {

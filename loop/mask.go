@@ -184,35 +184,36 @@ func (s *secretField) find(f *screen.Frame) bool {
 	if f.Size != s.page.Size {
 		return false
 	}
-	if s.showsAt(f, s.shift) {
-		return true
-	}
-	for shift := 1 - s.box.Max.Y; shift < f.Size.Y-s.box.Min.Y; shift++ {
-		if s.showsAt(f, shift) {
-			s.shift = shift
-			return true
+	best := s.strokesAt(f, s.shift)
+	for shift := 1 - s.box.Max.Y; shift < f.Size.Y-s.box.Min.Y && best < len(s.strokes); shift++ {
+		if seen := s.strokesAt(f, shift); seen > best {
+			best, s.shift = seen, shift
 		}
+	}
+	if best > 0 {
+		return true
 	}
 	// Text can also slide within its field, or be shown in clear. On the same page, only an empty field is safe.
 	emptied := s.shift == 0 && len(screen.Changes(s.empty, f, s.box)) == 0
 	return !emptied && f.Activity == s.page.Activity && samePage(s.page, f, s.box.Add(image.Pt(0, s.shift)))
 }
 
-// showsAt reports whether most of the strokes that would be on the screen are there.
-func (s *secretField) showsAt(f *screen.Frame, shift int) bool {
-	seen, missing := 0, 0
+// strokesAt counts the strokes that are on f at a shift, or is 0 unless most of them are.
+func (s *secretField) strokesAt(f *screen.Frame, shift int) int {
+	missing := 0
 	for _, e := range s.strokes {
-		at := e.at.Add(image.Pt(0, shift))
-		if at.Y < 0 || at.Y >= f.Size.Y {
+		at, c := e.at.Add(image.Pt(0, shift)), 0
+		if at.In(f.Bounds()) {
+			c = contrast(f, at)
+		}
+		if e.rising && c >= faintContrast || !e.rising && c <= -faintContrast {
 			continue
 		}
-		if c := contrast(f, at); e.rising && c >= faintContrast || !e.rising && c <= -faintContrast {
-			seen++
-		} else if missing++; missing > len(s.strokes)*2/5 {
-			return false
+		if missing++; missing > len(s.strokes)*2/5 {
+			return 0
 		}
 	}
-	return seen > len(s.strokes)/2
+	return len(s.strokes) - missing
 }
 
 // samePage reports whether most of what was drawn outside the rows of box is unchanged.

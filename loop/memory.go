@@ -12,16 +12,16 @@ import (
 	"time"
 
 	"droidscene/action"
+	"droidscene/adb"
 	"droidscene/replay"
 	"droidscene/screen"
 )
 
 // memory is the agent's side of the replay cache.
 type memory struct {
-	book     *replay.Book
-	identity string // of the models
-	scope    string // a run prunes only the entries of its own models and kind of phone
-	used     map[*replay.Entry]bool
+	book  *replay.Book
+	scope string // the models and the kind of phone, whose entries alone a run uses and prunes
+	used  map[*replay.Entry]bool
 }
 
 // keyOf names the entries of a call on screens like f. It is "" if the call is
@@ -30,7 +30,7 @@ func (a *Agent) keyOf(call action.Call, f *screen.Frame) string {
 	if a.memory.book == nil || call.Has("cacheable") && !call.Flag("cacheable") {
 		return ""
 	}
-	parts := []string{a.memory.identity, call.Name(), a.contextFor(call)}
+	parts := []string{a.memory.scope, call.Name(), a.contextFor(call)}
 	if f != nil {
 		parts = append(parts, fmt.Sprint(f.Size, f.Density, f.Lossy))
 	}
@@ -140,7 +140,7 @@ func (r *run) recall(ctx context.Context, known []recollection, expected bool) (
 		if r.eye.pending() && r.eye.overdue {
 			return 0, errOverdue, nil
 		}
-		if i := slices.IndexFunc(known, func(k recollection) bool { return k.frame.Matches(s.frame) }); i >= 0 {
+		if i := slices.IndexFunc(known, func(k recollection) bool { return r.eye.shows(k.frame) }); i >= 0 {
 			return i, nil, nil
 		}
 		var due, deadline time.Time
@@ -151,8 +151,11 @@ func (r *run) recall(ctx context.Context, known []recollection, expected bool) (
 		if miss == nil {
 			deadline = due // a look-alike must not stand in for a screen that is still to come
 		}
-		if changed, err := r.eye.awaitChange(ctx, s, deadline); err != nil || !changed {
-			return found, miss, err
+		if !s.last.Before(deadline) {
+			return found, miss, nil
+		}
+		if _, err := r.eye.see(ctx, r.eye.paceSince(r.eye.acted), nil); err != nil && !errors.Is(err, adb.ErrSecure) {
+			return 0, nil, err
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (e *eye) settle(ctx context.Context, x expectation) (changed bool, err erro
 		}
 		s := e.scene
 		changed = x.before == nil || !e.ambient.same(x.before, s.frame)
-		if changed && expected && x.recorded.After.Matches(s.frame) {
+		if changed && expected && e.shows(x.recorded.After) {
 			e.accept(s)
 		}
 		if s.settled && (changed || s.last.Sub(began) >= x.reaction) || e.outwaited(began, frames) {
@@ -53,6 +53,19 @@ func (e *eye) settle(ctx context.Context, x expectation) (changed bool, err erro
 			x.likely = nil
 		}
 	}
+}
+
+// shows reports whether the scene is a remembered one. A caret that has been
+// through JPEG matches in only one of its phases, so the newest frame is tried too.
+func (e *eye) shows(remembered replay.Print) bool {
+	if remembered.Matches(e.scene.frame) {
+		return true
+	}
+	if !remembered.Matches(e.newest) {
+		return false
+	}
+	e.scene.frame = e.newest
+	return true
 }
 
 // pending reports whether the last action has yet to show any effect.
