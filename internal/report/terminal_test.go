@@ -109,7 +109,7 @@ func TestAnUnreadTerminalHoldsUpNeitherTheRunNorItsFiles(t *testing.T) {
 	reader, writer := io.Pipe()
 	s := newStage(t, Options{Terminal: writer, Summary: "sum.json"})
 	s.everyOutcome()
-	go s.Close() //nolint:errcheck // finish checks the same result
+	go s.Close()
 	eventually(t, filepath.Join(s.options.RunDir, "output", "sum.json"), `"total": 7`)
 	reader.Close()
 	s.finish()
