@@ -46,6 +46,8 @@ const (
 	strongContrast = 40
 	faintContrast  = 8
 	gridDP         = 8
+	framedDP       = 36 // a box this tall holds more than a line of text
+	outlineDP      = 3
 	suggestionsDP  = 56 // a keyboard's top row repeats what is being typed
 	maxFields      = 16
 )
@@ -137,10 +139,15 @@ func (t *typedSecret) boxes(f *screen.Frame) []image.Rectangle {
 	inField := false
 	for _, box := range fresh {
 		if box.Min.Y < t.field.Max.Y && box.Max.Y > t.field.Min.Y {
-			field, inField = field.Union(snap(box, f.Px(gridDP))), true
+			if inField = true; !box.In(t.field.Inset(-f.Px(outlineDP))) {
+				field = field.Union(snap(box, f.Px(gridDP)))
+			}
 		}
 	}
 	if inField && !moved || len(fresh) == 0 && !field.Empty() {
+		if field.Dy() >= f.Px(framedDP) {
+			field = field.Inset(f.Px(outlineDP)) // with its outline, a model still sees a field
+		}
 		return []image.Rectangle{field.Intersect(area)}
 	}
 	for i, box := range fresh {
@@ -163,6 +170,9 @@ func contrast(f *screen.Frame, at image.Point) int {
 // newEdges samples the strokes within box that were not there before.
 func newEdges(before, f *screen.Frame, box image.Rectangle) []edge {
 	var all []edge
+	if box.Dy() >= f.Px(framedDP-2*outlineDP) {
+		box = box.Inset(f.Px(gridDP)) // an outline is the same on every field
+	}
 	box = box.Intersect(f.Bounds().Inset(1))
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x := box.Min.X; x < box.Max.X; x++ {
@@ -185,7 +195,11 @@ func (s *secretField) find(f *screen.Frame) bool {
 		return false
 	}
 	best := s.strokesAt(f, s.shift)
-	for shift := 1 - s.box.Max.Y; shift < f.Size.Y-s.box.Min.Y && best < len(s.strokes); shift++ {
+	first, last := 1-s.box.Max.Y, f.Size.Y-s.box.Min.Y
+	if best > 0 { // it is still here, so a look-alike elsewhere must not draw the blank away
+		first, last = s.shift-f.Px(gridDP), s.shift+f.Px(gridDP)
+	}
+	for shift := first; shift < last && best < len(s.strokes); shift++ {
 		if seen := s.strokesAt(f, shift); seen > best {
 			best, s.shift = seen, shift
 		}

@@ -59,7 +59,7 @@ func TestASecretsFieldIsBlanked(t *testing.T) {
 		"at the focus":     {call("aiTap", "the Name field"), call("aiInput", "value", "${PASSWORD}")},
 		"by a command":     {call("aiTap", "the Name field"), call("runAdbShell", "input text ${PASSWORD}")},
 		"under a dialog":   {typed, call("aiTap", "the Promo code button")},
-		"beside more text": {typed, call("aiInput", "the Card number field", "value", "42")},
+		"beside more text": {typed, call("aiInput", "the Card number field", "value", "4242 4242")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
