@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -38,13 +39,21 @@ type shell struct {
 	person         *person // nil if no one can be asked
 	stdout, stderr io.Writer
 	getenv         func(string) string
-	patience       loop.Patience // zero but in tests
+
+	// Limits on waiting. Zero means the usual ones; tests have shorter.
+	patience loop.Patience
+	grace    time.Duration
 }
 
 // Main runs the command line, given without the program's name, and returns the exit status.
-func Main(args []string) int {
+func Main(args []string) int { return processShell().main(args) }
+
+func processShell() *shell {
+	return &shell{person: personAt(os.Stdin, os.Stderr), stdout: os.Stdout, stderr: os.Stderr, getenv: env.Getenv}
+}
+
+func (s *shell) main(args []string) int {
 	ctx := interruptible()
-	s := &shell{person: personAt(os.Stdin, os.Stderr), stdout: os.Stdout, stderr: os.Stderr, getenv: env.Getenv}
 	app := s.app()
 	arranged, err := arrange(app.Commands, args)
 	if err == nil {

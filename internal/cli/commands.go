@@ -50,7 +50,7 @@ func (s *shell) commands() []*cli.Command {
 			Flags:       []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`"}}},
 		{Name: "schema", Usage: "print the JSON Schema of scenario files, for editors", Action: s.schema},
 		{Name: "completion", Usage: "print a completion script for bash, zsh, fish or powershell", ArgsUsage: "SHELL", Action: s.completion},
-		{Name: "__complete", Hidden: true, SkipFlagParsing: true, Action: s.complete},
+		{Name: "__complete", Hidden: true, ArgsUsage: "WORD... =CURRENT", SkipFlagParsing: true, Action: s.complete},
 	}
 	for _, command := range commands {
 		command.HideHelpCommand = true // "ask help" is a question

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"droidscene/adb"
 	"droidscene/internal/script"
 	"droidscene/scenarios"
 	"droidscene/sim"
@@ -48,6 +49,7 @@ func (s *shell) demo(c *cli.Context) error {
 		return err
 	}
 	r.plan.Started.Simulated = true
+	r.host.Servers = []*adb.Server{adb.NewServer(lab.Server.Addr())} // without this computer's adb or scrcpy
 	// No other process can reach this phone, so its lock need not outlive it.
 	if r.host.LockDir, err = os.MkdirTemp("", "droidscene-demo"); err != nil {
 		return err

@@ -44,8 +44,7 @@ func (s *shell) servers(c *cli.Context) ([]*adb.Server, error) {
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 			return nil, fmt.Errorf("--adb must be HOST:PORT, such as localhost:5037, not %q", address)
 		}
-		server := adb.NewServer(address)
-		server.Binary, server.Scrcpy, server.Serial = usual.Binary, usual.Scrcpy, usual.Serial
+		server := usual.At(address)
 		if !seen[server.Addr] {
 			servers = append(servers, server)
 		}

@@ -18,12 +18,15 @@ func (s *shell) mcp(c *cli.Context) error {
 	}
 	// Standard output belongs to the protocol, so each tool gets a shell that prints into its answer.
 	answering := func(w io.Writer) *shell {
-		return &shell{stdout: w, stderr: w, patience: s.patience, getenv: func(name string) string {
+		tool := *s
+		tool.person, tool.stdout, tool.stderr = nil, w, w
+		tool.getenv = func(name string) string {
 			if name == "GITHUB_ACTIONS" {
 				return ""
 			}
 			return s.getenv(name)
-		}}
+		}
+		return &tool
 	}
 	load := func(tool *shell, paths, tasks []string) (*loaded, error) {
 		chosen := selection{patterns: paths, tasks: tasks, options: c.StringSlice(optionFlag)}

@@ -45,17 +45,7 @@ func (s *shell) bench(c *cli.Context) (*bench, error) {
 // bind checks a step's arguments after replacing their variables. Secrets keep their names, and are returned.
 func (b *bench) bind(def *action.Def, args action.Args) (action.Call, map[string]string, error) {
 	secrets := map[string]string{}
-	expanded := action.Args{}
-	for name, value := range args {
-		if text, isText := value.(string); isText {
-			var err error
-			if value, err = script.ExpandText(text, b.options, secrets); err != nil {
-				return action.Call{}, nil, err
-			}
-		}
-		expanded[name] = value
-	}
-	call, err := def.Bind(expanded)
+	call, err := script.BindArgs(def, args, b.options, secrets)
 	return call, secrets, err
 }
 

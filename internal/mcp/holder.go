@@ -21,6 +21,7 @@ type holder struct {
 	device string // the last one that the client named and got
 	phone  Phone
 	timer  *time.Timer
+	calls  int
 }
 
 func newHolder(b Backend) *holder {
@@ -70,10 +71,12 @@ func (h *holder) releaseWhenIdle() {
 	if h.timer != nil {
 		h.timer.Stop()
 	}
+	h.calls++
+	last := h.calls
 	h.timer = time.AfterFunc(h.idle, func() {
-		// A call that has the turn will set the timer again or let the phone go.
-		if h.turn.TryAcquire(1) {
-			defer h.turn.Release(1)
+		_ = h.turn.Acquire(context.Background(), 1) // it fails only with its context
+		defer h.turn.Release(1)
+		if h.calls == last {
 			_ = h.release() // no call is waiting to hear of it
 		}
 	})

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func arranged(line string) (string, error) {
+	args, err := arrange(new(shell).commands(), strings.Split(line, " "))
+	return strings.Join(args, " "), err
+}
+
+func TestArgumentsInAnyOrderAndSpelling(t *testing.T) {
+	for line, want := range map[string]string{
+		"a.yaml":                                     "run -- a.yaml",
+		"run a.yaml --retry 2 b.yaml":                "run --retry=2 -- a.yaml b.yaml",
+		"--device run a.yaml":                        "run --device=run -- a.yaml",
+		"--device x check.yaml":                      "run --device=x -- check.yaml",
+		"--json --device x tap OK":                   "tap --json=true --device=x -- OK",
+		"--files a.yaml {b,c}.yaml a.yaml --retry=1": "run --files=a.yaml --files={b,c}.yaml --files=a.yaml --retry=1 --",
+		"--config x.yaml --continueOnError":          "run --config=x.yaml --continue-on-error=true --",
+		"--continue-on-error false a.yaml":           "run --continue-on-error=false -- a.yaml",
+		"--no-continue-on-error a.yaml":              "run --continue-on-error=false -- a.yaml",
+		"--no-cache a.yaml":                          "run --no-cache=true -- a.yaml",
+		"--cache=false a.yaml":                       "run --no-cache=true -- a.yaml",
+		"a.yaml --retry 010":                         "run --retry=10 -- a.yaml",
+		"--android.device-id 192.0.2.1:5555 a.yaml":  "run --scenario-option=android.device-id=192.0.2.1:5555 -- a.yaml",
+		"--android.autoDismissKeyboard a.yaml":       "run --scenario-option=android.autoDismissKeyboard=true -- a.yaml",
+		"--web.viewportWidth 800 --ios.x a.yaml":     "run -- a.yaml",
+		"--headed --keep-window a.yaml":              "run --headed=true --keep-window=true -- a.yaml",
+		"run -- --odd.yaml":                          "run -- --odd.yaml",
+		"tap -50%":                                   "tap -- -50%",
+		"ask help":                                   "ask -- help",
+		"screenshot -":                               "screenshot -- -",
+		"report -o x.html":                           "report --output=x.html --",
+		"check a.yaml -h":                            "help check",
+		"--help":                                     "help",
+		"version":                                    "--version",
+	} {
+		got, err := arranged(line)
+		require.NoError(t, err, line)
+		require.Equal(t, want, got, line)
+	}
+}
+
+func TestBadArguments(t *testing.T) {
+	for line, want := range map[string]string{
+		"chek a.yaml":             `did you mean "check"?`,
+		"help docter":             `did you mean "doctor"?`,
+		"frobnicate":              `"droidscene help" lists the commands`,
+		"a.yaml --devcie x":       `unknown flag --devcie; did you mean "--device"?`,
+		"--devcie x a.yaml":       `unknown flag --devcie; did you mean "--device"?`,
+		"--andriod.deviceId x":    `did you mean "--android.deviceId"?`,
+		"devices --retry 1":       "unknown flag --retry",
+		"a.yaml --device":         "--device needs a value",
+		"a.yaml --junit --json":   "--junit needs a value",
+		"a.yaml --device=":        "--device must be given a value",
+		"--retry -1 a.yaml":       `--retry must be a whole number, 0 or more, not "-1"`,
+		"run --timeout 30 a.yaml": `--timeout must be a time with its unit, such as 30s or 5m, not "30"`,
+		"a.yaml --json=maybe":     "--json must be true or false",
+	} {
+		_, err := arranged(line)
+		require.ErrorContains(t, err, want, line)
+	}
+}
+
+func FuzzArrange(f *testing.F) {
+	f.Add("run --files a b --android.deviceId=x -- -y")
+	f.Add("--no-json false --web.x")
+	f.Fuzz(func(t *testing.T, line string) {
+		commands := new(shell).commands()
+		once, err := arrange(commands, strings.Split(line, " "))
+		if err != nil {
+			return
+		}
+		twice, err := arrange(commands, once)
+		require.NoError(t, err)
+		require.Equal(t, once, twice)
+	})
+}
+
+func TestCompletions(t *testing.T) {
+	for line, want := range map[string]string{
+		"d":                     "demo devices doctor do",
+		"help sch":              "schema",
+		"completion f":          "fish",
+		"run a.yaml --sh":       "--shard",
+		"a.yaml --junit x --ea": "--each-device",
+		"doctor --f":            "--fix",
+		"--android.deviceI":     "--android.deviceId",
+		"run ":                  "",
+	} {
+		words := strings.Split(line, " ")
+		last := len(words) - 1
+		require.Equal(t, want, strings.Join(completions(new(shell).commands(), words[:last], words[last]), " "), line)
+	}
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/adb"
+	"droidscene/loop"
+	"droidscene/sim"
+)
+
+// TestMain puts "droidscene" on the PATH: this binary, as the real program with shorter waits.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"droidscene": func() {
+		adb.PinnedScrcpy = adb.Download{URL: os.Getenv("TEST_SCRCPY_URL"), SHA256: os.Getenv("TEST_SCRCPY_SHA256")}
+		s := processShell()
+		s.patience, s.grace = loop.Brisk, 50*time.Millisecond
+		os.Exit(s.main(os.Args[1:]))
+	}})
+}
+
+// isolated is an environment that leads to lab and to nothing of the person who runs the tests.
+func isolated(lab *sim.Lab, home string) map[string]string {
+	vars := map[string]string{
+		"HOME": home, "USERPROFILE": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"), "LOCALAPPDATA": filepath.Join(home, "cache"),
+		"SYSTEMROOT": os.Getenv("SYSTEMROOT"), "GORACE": "atexit_sleep_ms=0",
+		"PATH": filepath.SplitList(os.Getenv("PATH"))[0], // where testscript put droidscene; no adb is to be found
+	}
+	maps.Copy(vars, lab.Env())
+	return vars
+}
+
+// A world is a lab and a folder, for tests that need the process itself.
+type world struct {
+	*sim.Lab
+	t   *testing.T
+	dir string
+}
+
+func newWorld(t *testing.T, phones ...sim.PhoneOptions) *world {
+	t.Parallel()
+	lab, err := sim.Start(sim.Options{Phones: phones})
+	require.NoError(t, err)
+	t.Cleanup(func() { lab.Close() })
+	return &world{lab, t, t.TempDir()}
+}
+
+func (w *world) write(name, text string) {
+	require.NoError(w.t, os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o644))
+}
+
+func (w *world) read(pattern string) string {
+	matches, err := filepath.Glob(filepath.Join(w.dir, pattern))
+	require.NoError(w.t, err)
+	require.Len(w.t, matches, 1, pattern)
+	text, err := os.ReadFile(matches[0])
+	require.NoError(w.t, err)
+	return string(text)
+}
+
+func (w *world) command(args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	w.t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, "droidscene", args...)
+	command.Dir = w.dir
+	for name, value := range isolated(w.Lab, w.dir) {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	return command
+}
+
+// start runs droidscene with its output going to a file, which can be read meanwhile.
+func (w *world) start(log string, args ...string) *exec.Cmd {
+	file, err := os.Create(filepath.Join(w.dir, log))
+	require.NoError(w.t, err)
+	defer file.Close()
+	command := w.command(args...)
+	command.Stdout, command.Stderr = file, file
+	require.NoError(w.t, command.Start())
+	return command
+}
+
+func (w *world) await(what string, holds func() bool) {
+	w.t.Helper()
+	require.Eventually(w.t, holds, time.Minute, 5*time.Millisecond, what)
+}
+
+func (w *world) awaitLine(log, part string) {
+	w.t.Helper()
+	w.await(part, func() bool {
+		text, _ := os.ReadFile(filepath.Join(w.dir, log))
+		return bytes.Contains(text, []byte(part))
+	})
+}
+
+func statusOfProcess(command *exec.Cmd) int {
+	_ = command.Wait() // the status says it all
+	return command.ProcessState.ExitCode()
+}

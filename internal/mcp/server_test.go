@@ -1,0 +1,129 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/action"
+	"droidscene/adb"
+	"droidscene/screen"
+)
+
+// These tests are about the holding of a phone. Package cli tests the tools against simulated ones.
+type counter struct {
+	opened, closed atomic.Int32
+	do             func(context.Context, action.Args) (any, error)
+}
+
+func (c *counter) Do(ctx context.Context, _ *action.Def, args action.Args) (any, error) {
+	return c.do(ctx, args)
+}
+func (c *counter) Screenshot(context.Context) (*screen.Frame, error) { return nil, adb.ErrSecure }
+func (c *counter) Close() error                                      { c.closed.Add(1); return nil }
+
+func connect(t *testing.T, ctx context.Context, phone *counter, b Backend) (*mcp.ClientSession, <-chan error) {
+	t.Parallel()
+	b.Open = func(context.Context, string) (Phone, error) { phone.opened.Add(1); return phone, nil }
+	ours, theirs := mcp.NewInMemoryTransports()
+	served := make(chan error, 1)
+	go func() { served <- Serve(ctx, b, ours) }()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), theirs, nil)
+	require.NoError(t, err)
+	t.Cleanup(func() { session.Close() })
+	return session, served
+}
+
+func call(t *testing.T, session *mcp.ClientSession, tool, args string) (string, bool) {
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+	require.NoError(t, err)
+	return result.Content[0].(*mcp.TextContent).Text, !result.IsError
+}
+
+func echo(_ context.Context, args action.Args) (any, error) { return args["value"], nil }
+
+func TestEveryStepIsAToolWithItsParameters(t *testing.T) {
+	session, _ := connect(t, t.Context(), &counter{}, Backend{})
+	schemas := map[string]*jsonschema.Schema{}
+	for tool, err := range session.Tools(t.Context(), nil) {
+		require.NoError(t, err)
+		encoded, err := json.Marshal(tool.InputSchema)
+		require.NoError(t, err)
+		schema := new(jsonschema.Schema)
+		require.NoError(t, json.Unmarshal(encoded, schema))
+		_, err = schema.Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
+		require.NoError(t, err, tool.Name)
+		schemas[tool.Name] = schema
+	}
+	for _, def := range action.Builtin {
+		if def.Name != action.Record {
+			require.Contains(t, schemas, def.Key())
+		}
+	}
+	require.Equal(t, []string{"locate"}, schemas["aiTap"].Required)
+	require.Contains(t, schemas["aiScroll"].Properties["direction"].Enum, "down")
+	require.Equal(t, []string{"paths"}, schemas["run"].Required)
+}
+
+func TestAPhoneIsKeptUntilAnotherOrARunNeedsIt(t *testing.T) {
+	phone := &counter{do: echo}
+	session, _ := connect(t, t.Context(), phone, Backend{Run: func(_ context.Context, w io.Writer, _ Run) error {
+		_, err := fmt.Fprint(w, "open: ", phone.opened.Load()-phone.closed.Load())
+		return err
+	}})
+	text, passed := call(t, session, "aiInput", `{"device": "a", "value": 12345678901234567890}`)
+	require.Equal(t, "12345678901234567890", text)
+	require.True(t, passed, "a step does not fail for want of a picture")
+	call(t, session, "aiInput", `{}`)
+	require.EqualValues(t, 1, phone.opened.Load())
+	call(t, session, "aiInput", `{"device": "b"}`)
+	require.EqualValues(t, 2, phone.opened.Load())
+	text, _ = call(t, session, "run", `{"paths": ["a.yaml"]}`)
+	require.Equal(t, "open: 0", text)
+}
+
+func TestAnIdlePhoneIsLetGo(t *testing.T) {
+	phone := &counter{do: echo}
+	session, _ := connect(t, t.Context(), phone, Backend{Idle: time.Nanosecond})
+	call(t, session, "aiInput", `{}`)
+	require.Eventually(t, func() bool { return phone.closed.Load() == 1 }, time.Minute, time.Millisecond)
+}
+
+func TestALostPhoneIsOpenedAfresh(t *testing.T) {
+	phone := &counter{do: func(context.Context, action.Args) (any, error) { return nil, adb.ErrUnreachable }}
+	session, _ := connect(t, t.Context(), phone, Backend{})
+	for range 2 {
+		_, passed := call(t, session, "aiInput", `{}`)
+		require.False(t, passed)
+	}
+	require.EqualValues(t, 2, phone.opened.Load())
+}
+
+func TestASignalEndsAStepAndRestoresThePhone(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	phone := &counter{do: func(ctx context.Context, _ action.Args) (any, error) {
+		interrupt()
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}}
+	session, served := connect(t, ctx, phone, Backend{})
+	_, _ = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "aiInput"}) // the answer may not get out
+	require.ErrorIs(t, <-served, context.Canceled)
+	require.EqualValues(t, 1, phone.closed.Load())
+}
+
+func TestALongAnswerKeepsItsEnds(t *testing.T) {
+	text := answer("start"+strings.Repeat("é", maxAnswer), io.EOF).Content[0].(*mcp.TextContent).Text
+	require.Less(t, len(text), maxAnswer+100)
+	require.Regexp(t, `^starté+\n\[the middle is left out\]\né+\nEOF$`, text)
+}
