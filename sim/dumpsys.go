@@ -27,12 +27,13 @@ func (p *Phone) dumpsys(c *shell.Call) int {
 	case "input":
 		c.Say("Input Reader State:\n      SurfaceOrientation: %d", p.rotation)
 	case "input_method":
-		c.Say("Current Input Method Manager state:\n  mCurMethodId=%s", p.settings[currentKeyboard])
+		c.Say("Current Input Method Manager state:\n  mCurMethodId=%s\n  mCurId=%[1]s mHaveConnection=true", p.settings[currentKeyboard])
 		c.Say("  mShowRequested=%t mShowExplicitlyRequested=false mShowForced=false mInputShown=%[1]t", p.keyboard)
 		c.Say("  mIsInputViewShown=%t mStatusIcon=0", !p.keyboardBox().Empty())
 		p.dumpEditor(c)
 	case "power":
 		c.Say("POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  mWakefulness=%s", either(p.asleep, "Asleep", "Awake"))
+		c.Say("  mStayOn=%t", p.setting("global/stay_on_while_plugged_in") != "0")
 	case "activity":
 		c.Say("ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)")
 		label := either(p.options.API < 26, "mFocusedActivity: ", either(p.options.API < 33, "mResumedActivity: ", "topResumedActivity="))

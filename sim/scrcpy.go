@@ -19,22 +19,20 @@ const scrcpyMagic = "PK simulated scrcpy-server "
 // scrcpy-server of a version, such as "4.1". They run any other file as 4.1.
 func ScrcpyServer(version string) []byte { return []byte(scrcpyMagic + version) }
 
-// appProcess runs scrcpy-server, for control only.
-func (p *Phone) appProcess(ctx context.Context, c *shell.Call) int {
-	const class = "com.genymobile.scrcpy.Server"
-	if !c.Has(class) {
+const scrcpyClass = "com.genymobile.scrcpy.Server"
+
+// scrcpyServer runs scrcpy-server, for control only.
+func (p *Phone) scrcpyServer(ctx context.Context, c *shell.Call) int {
+	if !c.Has(scrcpyClass) {
 		return c.Unsupported()
-	}
-	if pause(ctx, p.options.Costs.VM) != nil {
-		return 1
 	}
 	file, ok := p.files.Read(c.Getenv("CLASSPATH"))
 	if !ok {
 		return c.Fail(134, "Aborted")
 	}
 	version, ok := strings.CutPrefix(string(file), scrcpyMagic)
-	if version = either(ok, version, "4.1"); c.Option(class) != version {
-		return c.Fail(1, "[server] ERROR: The server version (%s) does not match the client (%s)\njava.lang.IllegalArgumentException", version, c.Option(class))
+	if version = either(ok, version, "4.1"); c.Option(scrcpyClass) != version {
+		return c.Fail(1, "[server] ERROR: The server version (%s) does not match the client (%s)\njava.lang.IllegalArgumentException", version, c.Option(scrcpyClass))
 	}
 	options := map[string]string{}
 	for _, arg := range c.Args {

@@ -45,7 +45,7 @@ func (p *Phone) programs() map[string]shell.Program {
 		return costs.Tool
 	}
 	all := map[string]shell.Program{
-		"screencap": p.screencap, "gzip": p.gzip, "logcat": p.logcat, "app_process": p.appProcess, "uiautomator": p.uiautomator,
+		"screencap": p.screencap, "gzip": p.gzip, "logcat": p.logcat, "app_process": p.service("", costs.VM, p.scrcpyServer), "uiautomator": p.uiautomator,
 		"input":    p.service("input", javaUntil(31), p.input),
 		"am":       p.service("activity", javaUntil(26), p.am),
 		"pm":       p.service("package", javaUntil(28), p.pm),

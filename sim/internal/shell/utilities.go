@@ -129,7 +129,12 @@ func rm(_ context.Context, c *Call) int {
 
 func mkdir(_ context.Context, c *Call) int {
 	_, names := c.parse("m")
-	return c.each(names, func(name string) error { return c.shell.Files.put(name, &fstest.MapFile{Mode: fs.ModeDir | 0o771}) })
+	return c.each(names, func(name string) error {
+		if info, err := c.shell.Files.Stat(name); err == nil && info.IsDir() {
+			return nil
+		}
+		return c.shell.Files.put(name, &fstest.MapFile{Mode: fs.ModeDir | 0o771})
+	})
 }
 
 func touch(_ context.Context, c *Call) int {
