@@ -41,6 +41,7 @@ type app struct {
 	style   style
 	theme   theme
 	density int
+	lossy   bool
 	items   []item
 
 	clock, search    string
@@ -132,7 +133,7 @@ func (a app) paint() view {
 	if !a.menu.Empty() {
 		p.cover(whole, p.popup)
 	}
-	info := screen.Info{Activity: a.activity, Window: a.window}
+	info := screen.Info{Activity: a.activity, Window: a.window, Lossy: a.lossy}
 	if a.keyboard {
 		info.Keyboard = c.rect(0, 380, screenWidth, screenHeight-380)
 		p.cover(info.Keyboard, func() { c.button(info.Keyboard, c.field, "q w e r t y") })

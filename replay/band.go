@@ -63,6 +63,8 @@ func (s *scan) places(t stretch) []int {
 func (b *band) find(f *screen.Frame, s *scan) (int, error) {
 	places := s.places(b.Own)
 	switch {
+	case len(places) == 0 && f.Lossy:
+		return 0, missLossy
 	case len(places) == 0:
 		return 0, missRow
 	case len(places) > b.Copies+1:

@@ -18,6 +18,7 @@ func BenchmarkMatch(b *testing.B) {
 	before := a.paint()
 	blinked, scrolled := a.after(func(a *app) { a.caret = true }), a.after(func(a *app) { a.scroll = 9 })
 	box, patch := before.controls[a.items[2].title][0], before.patch(a.items[2].title)
+	patch.source = nil // as in a Book
 	fresh := func(v view) *screen.Frame {
 		rows := make([]screen.Row, v.Size.Y)
 		for y := range rows {

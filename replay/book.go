@@ -111,7 +111,7 @@ func (b *Book) Used(e *Entry) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if l, ok := b.origin[e]; ok {
-		// An entry borrowed from another scope or owner says nothing about the rest of theirs.
+		// Not l.Group: an entry borrowed from another owner says nothing about the rest of theirs.
 		b.groups[b.groupOf(e)] = true
 		b.keep(l)
 	}

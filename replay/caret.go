@@ -30,14 +30,14 @@ func pixel(f *screen.Frame, x, y int) string { return f.Row(y).Pix()[4*x : 4*x+4
 
 func brightness(p string) int { return (299*int(p[0]) + 587*int(p[1]) + 114*int(p[2])) / 1000 }
 
-func equallyBright(a, b string) bool {
+func contrast(a, b string) int {
 	difference := brightness(a) - brightness(b)
-	return max(difference, -difference) <= jpegNoise
+	return max(difference, -difference)
 }
 
 // alike compares two pixels of a frame. JPEG smears colour, but keeps brightness.
 func alike(f *screen.Frame, a, b string) bool {
-	return a == b || f.Lossy && equallyBright(a, b)
+	return a == b || f.Lossy && contrast(a, b) <= jpegNoise
 }
 
 func filled(f *screen.Frame, r image.Rectangle, colour string) bool {
@@ -140,7 +140,7 @@ func litOver(on, off *screen.Frame, bar, area image.Rectangle) bool {
 		for x := bar.Min.X; x < bar.Max.X; x++ {
 			switch lit := pixel(on, x, y); {
 			case alike(off, pixel(off, x, y), paper):
-				if !equallyBright(lit, ink) {
+				if contrast(lit, ink) > jpegNoise {
 					return false
 				}
 				smudged = smudged || !alike(on, lit, ink) // by the faintest fringe of a letter

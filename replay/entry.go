@@ -25,7 +25,8 @@ import (
 type Entry struct {
 	// Scope names the setting of the run that recorded the entry: the models,
 	// and the phone's model and release. A run prunes only entries of the scopes
-	// and screen geometries that it used or recorded.
+	// and screen geometries that it used or recorded. Make it a part of the key
+	// too, so that no run uses the entries of another scope.
 	Scope   string          `json:"scope,omitempty"`
 	Frame   Print           `json:"frame,omitzero"`
 	Value   json.RawMessage `json:"value,omitempty"`
@@ -92,6 +93,7 @@ const (
 	missChanged    Miss = "the screen has changed"
 	missUnlabelled Miss = "the screen has changed, and the target is not known by a label of its own"
 	missNoActivity Miss = "the screen has changed, and the device did not say which activity is in front"
+	missLossy      Miss = "the screen has changed, and JPEG captures are too inexact to follow a target"
 	missRow        Miss = "the target's row has changed, is covered or is gone"
 	missContext    Miss = "what is around the target has changed"
 	missHeading    Miss = "the top of the screen has changed"

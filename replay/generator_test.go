@@ -17,7 +17,10 @@ import (
 	"droidscene/screen"
 )
 
-var screens = flag.Int("screens", 130, "how many screens TestGeneratedChanges makes; each gets every change that suits it")
+var (
+	screens     = flag.Int("screens", 130, "how many screens TestGeneratedChanges makes; each gets every change that suits it")
+	jpegScreens = flag.Int("jpeg-screens", 3, "how many TestGeneratedChangesInJPEG makes")
+)
 
 // A trial is one target on one screen, and the app as a change leaves it.
 type trial struct {
@@ -151,14 +154,29 @@ type tally struct{ cases, hits int }
 // TestGeneratedChanges holds Find, Matches and Same to a painter's ground truth. Run it with -v for the hit rates.
 func TestGeneratedChanges(t *testing.T) {
 	t.Parallel()
+	tallies, total := generate(t, *screens, false)
+	assert.GreaterOrEqual(t, total, 2000)
+	for _, c := range changes {
+		require.Positive(t, tallies[c.name].cases, c.name)
+		assert.GreaterOrEqual(t, 100*tallies[c.name].hits/tallies[c.name].cases, c.floor, c.name)
+	}
+}
+
+func TestGeneratedChangesInJPEG(t *testing.T) {
+	t.Parallel()
+	tallies, _ := generate(t, *jpegScreens, true)
+	assert.Positive(t, tallies["clock"].hits)
+}
+
+func generate(t *testing.T, screens int, lossy bool) (tallies map[string]tally, total int) {
 	var mu sync.Mutex
-	tallies := map[string]tally{}
+	tallies = map[string]tally{}
 	t.Run("styles", func(t *testing.T) {
 		for n, s := range styles {
 			t.Run(string(s), func(t *testing.T) {
 				t.Parallel()
-				for seed := n; seed < *screens; seed += len(styles) {
-					tryScreen(t, s, uint64(seed), func(change string, hit bool) {
+				for seed := n; seed < screens; seed += len(styles) {
+					tryScreen(t, s, uint64(seed), lossy, func(change string, hit bool) {
 						mu.Lock()
 						defer mu.Unlock()
 						sum := tallies[change]
@@ -171,25 +189,23 @@ func TestGeneratedChanges(t *testing.T) {
 			})
 		}
 	})
-	total := 0
 	for _, c := range changes {
 		sum := tallies[c.name]
 		total += sum.cases
-		require.Positive(t, sum.cases, c.name)
-		t.Logf("%-40s %5d cases %5d hits %3d%%", c.name, sum.cases, sum.hits, 100*sum.hits/sum.cases)
-		assert.GreaterOrEqual(t, 100*sum.hits/sum.cases, c.floor, c.name)
+		t.Logf("%-40s %5d cases %5d hits %4.0f%%", c.name, sum.cases, sum.hits, 100*float64(sum.hits)/float64(sum.cases))
 	}
 	t.Logf("%d cases", total)
-	assert.GreaterOrEqual(t, total, 2000)
+	return tallies, total
 }
 
-func tryScreen(t *testing.T, s style, seed uint64, count func(change string, hit bool)) {
+func tryScreen(t *testing.T, s style, seed uint64, lossy bool, count func(change string, hit bool)) {
 	rng := rand.New(rand.NewPCG(seed, 1))
 	// Most screens are small, which keeps the test quick.
 	a := randomApp(rng, s, pick(rng, []int{160, 160, 160, 160, 160, 160, 213, 213, 240, 280, 420}))
 	if a.caret = rng.IntN(2) == 0; s != form {
 		a.scroll = rng.IntN(2) * rng.IntN(a.density)
 	}
+	a.lossy = lossy
 	before := a.paint()
 	items := slices.DeleteFunc(slices.Clone(before.clear), func(name string) bool { return name == headerButton || name == submitButton })
 	for _, c := range changes {
@@ -205,8 +221,10 @@ func tryScreen(t *testing.T, s style, seed uint64, count func(change string, hit
 		after := tr.paint()
 
 		same := c.same || before.Activity == after.Activity && len(screen.Changes(before.Frame, after.Frame, before.App)) == 0
-		assert.Equal(t, same, Same(before.Frame, after.Frame), "Same: %s", place)
-		assert.Equal(t, same, patch.Frame.Matches(after.Frame), "Matches: %s", place)
+		if !same || !lossy { // JPEG smears the caret and the status bar
+			assert.Equal(t, same, Same(before.Frame, after.Frame), "Same: %s", place)
+			assert.Equal(t, same, patch.Frame.Matches(after.Frame), "Matches: %s", place)
+		}
 
 		box, err := patch.Find(after.Frame, tr.edited...)
 		if err == nil {

@@ -54,6 +54,10 @@ func bandOf(f *screen.Frame, s *scan, spot action.Spot) *band {
 	if !spot.Center().In(l.area) {
 		return nil
 	}
+	if f.Lossy {
+		// JPEG blurs the gaps and makes copies differ, so no part can be told from the rest.
+		return l.bandOver(span{l.area.Min.Y, l.area.Max.Y})
+	}
 	box := spot.Box.Intersect(l.area)
 	middle := core(spot.Box).Intersect(l.area)
 	row := l.grow(span{middle.Min.Y, middle.Max.Y})
@@ -63,13 +67,12 @@ func bandOf(f *screen.Frame, s *scan, spot action.Spot) *band {
 	surface := l.surface(spot.Center().Y)
 	own := l.grow(row.union(surface).union(l.undimmed(row)))
 
-	b := &band{Top: own.top, Own: s.stretchAt(own), Edges: edgesOf(f, s, knownEdge)}
-	copies := slices.DeleteFunc(s.places(b.Own), func(y int) bool { return y == own.top })
+	b := l.bandOver(own)
+	twins, copies := l.twins(box, own), slices.DeleteFunc(s.places(b.Own), func(y int) bool { return y == own.top })
 	for i := range copies {
 		copies[i] -= own.top
 	}
 	b.Copies = len(copies)
-	twins := l.twins(box, own)
 	first, last := s.inkedAbove(own.top), s.inkedAbove(own.bottom)
 	depth := own.bottom - l.area.Min.Y
 	alone := len(twins)+len(copies) == 0
@@ -97,6 +100,10 @@ func bandOf(f *screen.Frame, s *scan, spot action.Spot) *band {
 		return nil // these rows do not even tell the target apart on its own frame
 	}
 	return b
+}
+
+func (l layout) bandOver(own span) *band {
+	return &band{Top: own.top, Own: l.stretchAt(own), Edges: edgesOf(l.f, l.scan, knownEdge)}
 }
 
 // grow extends rows to the whole of each block that they touch.
@@ -132,7 +139,7 @@ func (l layout) surface(y int) span {
 	end := func(step int) int {
 		last := y
 		for at := y; at >= l.area.Min.Y && at < l.area.Max.Y && (at-last)*step <= l.f.Px(divider)+1; at += step {
-			if alike(l.f, pixel(l.f, x, at), pixel(l.f, x, y)) {
+			if pixel(l.f, x, at) == pixel(l.f, x, y) {
 				last = at
 			}
 		}
@@ -158,7 +165,11 @@ func (l layout) undimmed(row span) span {
 		return peak
 	}
 	const lightestScrim = 217 // white under 15% of black
-	sample := span{l.area.Min.Y, l.area.Min.Y + l.f.Px(scrimSample)}
+	top := l.area.Min.Y
+	if top == 0 {
+		top = l.f.Px(scrimSample) // there may be a status bar, which is not dimmed
+	}
+	sample := span{top, top + l.f.Px(scrimSample)}
 	if row.top < sample.bottom {
 		return row
 	}
@@ -173,31 +184,6 @@ func (l layout) undimmed(row span) span {
 		}
 	}
 	return row
-}
-
-// twins returns how far down from the target, outside own, its very pixels are
-// found again: the same button of other items in a list.
-func (l layout) twins(box image.Rectangle, own span) []int {
-	pad := image.Pt(max(0, l.f.Px(smallTarget)-box.Dx())/2, max(0, l.f.Px(smallTarget)-box.Dy())/2)
-	box = image.Rectangle{box.Min.Sub(pad), box.Max.Add(pad)}.Intersect(image.Rect(l.area.Min.X, own.top, l.area.Max.X, own.bottom))
-	at := func(y int) string { return l.f.Row(y).Pix()[4*box.Min.X : 4*box.Max.X] }
-	var telling []int // rows that show something new
-	for y := box.Min.Y; y < box.Max.Y; y++ {
-		if !plain(at(y)) && (y == box.Min.Y || at(y) != at(y-1)) {
-			telling = append(telling, y)
-		}
-	}
-	if len(telling) < 3 {
-		return nil
-	}
-	var shifts []int
-	for shift := l.area.Min.Y - box.Min.Y; shift <= l.area.Max.Y-box.Max.Y; shift++ {
-		outside := box.Max.Y+shift <= own.top || box.Min.Y+shift >= own.bottom
-		if outside && !slices.ContainsFunc(telling, func(y int) bool { return at(y) != at(y+shift) }) {
-			shifts = append(shifts, shift)
-		}
-	}
-	return shifts
 }
 
 // roomy reports whether own has room for a picture or a title as well as the target.
@@ -227,19 +213,4 @@ func (l layout) pictureAbove(own span, box image.Rectangle) int {
 		}
 	}
 	return 0
-}
-
-// nearest returns the distance to the closest of the sorted shifts on each side.
-// A side that has none is taken to be like the other.
-func nearest(shifts []int) (up, down int) {
-	switch i, _ := slices.BinarySearch(shifts, 0); {
-	case len(shifts) == 0:
-		return 0, 0
-	case i == 0:
-		return shifts[0], shifts[0]
-	case i == len(shifts):
-		return -shifts[i-1], -shifts[i-1]
-	default:
-		return -shifts[i-1], shifts[i]
-	}
 }

@@ -84,8 +84,11 @@ func TestAPopupIsTheSameWindowNextTime(t *testing.T) {
 func TestAnItemWithAPictureIgnoresItsNeighbours(t *testing.T) {
 	t.Parallel()
 	a := someApp(thumbnails)
-	p := a.paint().patch(a.items[2].title)
-	assert.NoError(t, missOf(p, a.after(func(a *app) { a.items[1].tint = rgb(0, 99, 0) }).Frame))
+	for lossy, want := range map[bool]error{false: nil, true: missLossy} {
+		a.lossy = lossy
+		p := a.paint().patch(a.items[2].title)
+		assert.Equal(t, want, missOf(p, a.after(func(a *app) { a.items[1].tint = rgb(0, 99, 0) }).Frame))
+	}
 }
 
 // With one result there is no neighbour to show how tall an item is.
@@ -135,6 +138,18 @@ func TestADialogWithNoVisibleSidesIsTakenWhole(t *testing.T) {
 	assert.Equal(t, missRow, missOf(PatchOf(ask("Delete 1 file?"), labelled(box)), ask("Delete 7 files?")))
 }
 
+func TestATallSheetIsTakenWholeWhenTheBarsAreUnknown(t *testing.T) {
+	t.Parallel()
+	a := someApp(sheet)
+	a.items[0].title = "Mug 10"
+	noBars := func(v view) view {
+		v.Frame = with(v.Frame, func(i *screen.Info) { i.App = image.Rectangle{} })
+		return v
+	}
+	other := a.after(func(a *app) { a.items[0].title = "Mug 11" })
+	assert.Equal(t, missRow, missOf(noBars(a.paint()).patch("Mug 10"), noBars(other).Frame))
+}
+
 func TestEditedFields(t *testing.T) {
 	t.Parallel()
 	a := someApp(form)
@@ -151,12 +166,8 @@ func TestEditedFields(t *testing.T) {
 	assert.Error(t, missOf(before.patch(a.items[1].title), typed, first, second), "its own row changed")
 	assert.Error(t, missOf(submit, a.after(func(a *app) { a.items[1].typed, a.scroll = "secret", 2 }).Frame, second), "it moved")
 
-	lossy := func(f *screen.Frame) *screen.Frame {
-		c := newCanvas(160, a.theme)
-		copy(c.img.Pix, f.Image(f.Bounds()).Pix)
-		return c.frame("9:41", screen.Info{Lossy: true, Keyboard: f.Keyboard})
-	}
-	assert.NoError(t, missOf(PatchOf(lossy(before.Frame), labelled(before.controls[submitButton][0])), lossy(typed), first, second))
+	a.lossy = true
+	assert.NoError(t, missOf(a.paint().patch(submitButton), a.after(func(a *app) { a.items[1].typed = "secret" }).Frame, second), "in JPEG")
 }
 
 func TestAnyBoxOnAnyFrameIsFoundThere(t *testing.T) {
