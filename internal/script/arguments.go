@@ -207,6 +207,9 @@ func (a arguments) check(key *node) {
 	def, faults, args := a.step.def, a.faults, action.Args{}
 	for _, p := range def.Params {
 		args[p.Name], _ = mapTree(a.step.args[p.Name], func(t template) (any, error) {
+			if t.hasSecret() && !p.Option && def.Model && def.Name != action.Act {
+				a.warn(key, "%s holds a secret, of which the model sees only the name, so it cannot look for the value", key.text)
+			}
 			if text, err := (*Results)(nil).fill(t); err == nil {
 				return text, nil
 			} else if p.Kind == action.Choice {

@@ -27,7 +27,7 @@ func folder(t *testing.T, files texts) func(names ...string) []string {
 func TestExpand(t *testing.T) {
 	t.Parallel()
 	in := folder(t, texts{"b.yaml": oneStep, "a/z.YML": oneStep, "broken.yaml": "a: [", "notes.txt": "", "node_modules/x.yaml": oneStep,
-		".github/ci.yml": "on: push", "lib.yaml": "flows: {}", "batch.yaml": "files: [b.yaml]"})
+		".github/ci.yml": "on: push", "lib.yaml": "flows: {}", "a.cache.yaml": "midsceneVersion: 1", "batch.yaml": "files: [b.yaml]"})
 	files, err := Expand(in("b.yaml", ".", "notes.txt"))
 	require.NoError(t, err)
 	assert.Equal(t, in("b.yaml", "a/z.YML", "b.yaml", "broken.yaml", "notes.txt"), files)

@@ -24,7 +24,8 @@ const (
 	// value weighs 1, and 1 more for each bytesPerWeight of its text.
 	heaviest       = 500_000
 	bytesPerWeight = 64
-	longestSource  = 12 // lines of a step that its Place keeps
+	sourceLines    = 12 // of a step, that its Place keeps
+	longestSource  = 4096
 )
 
 // A node is a YAML value with its aliases followed. A scalar keeps its text as written.
@@ -77,7 +78,7 @@ func (n *node) source() event.Place {
 		written, _ := yaml.Dump(n.raw)
 		place.Source = strings.TrimSpace(unmask.Replace(string(written)))
 	default:
-		lines := n.lines[place.Line-1 : min(len(n.lines), place.Line-1+longestSource)]
+		lines := n.lines[place.Line-1 : min(len(n.lines), place.Line-1+sourceLines)]
 		if end := slices.IndexFunc(lines[1:], func(line string) bool {
 			indent := len(line) - len(strings.TrimLeft(line, " "))
 			return indent < place.Column-1 && indent < len(line)
@@ -85,6 +86,9 @@ func (n *node) source() event.Place {
 			lines = lines[:1+end]
 		}
 		place.Source = strings.TrimRight(strings.Join(lines, "\n"), " \n")
+	}
+	if len(place.Source) > longestSource {
+		place.Source = strings.ToValidUTF8(place.Source[:longestSource], "") + "…"
 	}
 	return place
 }

@@ -170,6 +170,9 @@ func (r *reader) repeat(n *node) *Repeat {
 		stop := r.condition(n, key)
 		step.Stop, step.StopOn = &stop, key == "until"
 	}
+	if equals := n.find("equals"); equals.key != nil && step.Stop == nil {
+		r.fail(equals.key, `"equals" has nothing to compare; add "while" or "until"`)
+	}
 	step.Flow = r.requiredSteps(n, "flow", `the "repeat"`)
 	return step
 }
@@ -212,7 +215,7 @@ func (r *reader) comparison(c *Condition, written, equals *node) {
 		other := r.template(equals, false)
 		c.equals, both = &other, slices.Concat(both, other)
 	}
-	if slices.ContainsFunc(both, func(p piece) bool { return p.secret }) {
+	if both.hasSecret() {
 		r.fail(written, "a condition cannot test a secret; test another variable")
 		return
 	}

@@ -177,7 +177,7 @@ func TestLimits(t *testing.T) {
 		doubling("a0: &a0 x\n", "a%d: &a%[1]d [*a%d, *a%[2]d]\n", 60):   "once its aliases are written out",
 		"tasks: &a [*a]": "inside what it names",
 		doubling("flows:\n f0: [ai: a]\n", " f%d: [runFlow: f%d]\n", 30) + inTask("- runFlow: f30"):                                              "more than 20 deep",
-		doubling("flows:\n f0: [ai: "+strings.Repeat("a", 6400)+"]\n", " f%d: [runFlow: f%d, runFlow: f%[2]d]\n", 19) + inTask("- runFlow: f19"): "once its flows and variables are written out",
+		doubling("flows:\n f0: [Finalize: "+strings.Repeat("a", 6400)+"]\n", " f%d: [runFlow: f%d, runFlow: f%[2]d]\n", 19) + inTask("- runFlow: f19"): "once its flows and variables are written out",
 		doubling("flows:\n f0: {params: x, flow: [ai: '${x}']}\n", " f%d: {params: x, flow: [{runFlow: f%d, with: {x: '${x}${x}${x}'}}]}\n", 19) +
 			inTask("- runFlow: f19\n  with: {x: aaaaaaaaaaaaaaaa}"): "longer than 256 KiB",
 	} {

@@ -56,12 +56,13 @@ func expand(dir, pattern string) ([]string, error) {
 	return files, nil
 }
 
-// isSupportFile tells a batch file or a file of flows. One that cannot be read is kept, for Load to explain.
+// isSupportFile tells a batch file, a file of flows or a cache of Midscene's.
+// One that cannot be read is kept, for Load to explain.
 func isSupportFile(file string) bool {
 	text, err := readText(file)
 	if err != nil || strings.Contains(text, "\ntasks:") {
 		return false
 	}
 	root, _ := parse(file, text)
-	return root != nil && root.get("tasks") == nil && (isLibrary(root) || root.get("files") != nil)
+	return root != nil && root.get("tasks") == nil && (isLibrary(root) || root.get("files") != nil || root.get("midsceneVersion") != nil)
 }

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,7 +16,7 @@ func isCommand(def *action.Def, param string) bool {
 // outside all quotes, where it can be quoted as one word whatever it holds.
 func (r *reader) command(n *node) template {
 	t := r.template(n, true)
-	if r.dry || !slices.ContainsFunc(t, func(p piece) bool { return !p.isLiteral() }) {
+	if r.dry || !t.hasResult() && !t.hasSecret() {
 		return t
 	}
 	var text strings.Builder

@@ -1,13 +1,11 @@
 package script
 
 import (
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"droidscene/event"
 	"droidscene/internal/suggest"
 )
 
@@ -28,6 +26,10 @@ func (p piece) isLiteral() bool { return !p.secret && p.result == nil }
 
 func (t template) hasResult() bool {
 	return slices.ContainsFunc(t, func(p piece) bool { return p.result != nil })
+}
+
+func (t template) hasSecret() bool {
+	return slices.ContainsFunc(t, func(p piece) bool { return p.secret })
 }
 
 var (
@@ -167,16 +169,4 @@ func mapTree[Leaf any](tree any, f func(Leaf) (any, error)) (any, error) {
 // render fills in a tree's results. With nil results, it fails if there are any.
 func render(tree any, results *Results) (any, error) {
 	return mapTree(tree, func(t template) (any, error) { return results.fill(t) })
-}
-
-// ExpandText replaces each ${NAME} in text as a step's argument would have it: secrets stay
-// as their names, and their values are added to secrets.
-func ExpandText(text string, o Options, secrets map[string]string) (string, error) {
-	r := newReader(o)
-	expanded := r.text(scalar(text, event.Place{}), "text")
-	if len(r.errors) > 0 {
-		return "", errors.New(r.errors[0].Message)
-	}
-	maps.Copy(secrets, r.out.Secrets)
-	return expanded, nil
 }

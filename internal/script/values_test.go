@@ -45,6 +45,9 @@ func TestSecretsStayAsTheirNames(t *testing.T) {
 	assert.Equal(t, []string{`ai {"prompt":"pay with ${CARD}"}`}, briefs(t, s.Tasks[0].Flow, nil))
 	assert.Equal(t, `{ai: "pay with ${CARD}"}`, s.Tasks[0].Flow[0].Where().Source)
 
+	s = mustLoad(t, inTask("- aiAssert: ${PASSWORD} is not shown"), variables)
+	assert.ErrorContains(t, s.Warnings, "3:5: aiAssert holds a secret")
+
 	_, err := load(t, "android: {displayId: ${PIN}, unlockPin: [2580]}\n"+inTask("- sleep: ${PASSWORD}\n- install: ${PASSWORD}\n- {if: ${PIN}, then: [ai: a]}"), variables)
 	assert.Len(t, err.(Problems), 5)
 	assert.NotRegexp(t, "hunter2|2580", err.Error())
@@ -120,7 +123,7 @@ func TestResultsAndSecretsStayTextInTheShell(t *testing.T) {
 	random, bits := rand.New(rand.NewPCG(1, 2)), []string{"'", `"`, `\`, "$(id)", "`id`", "$a", ";id", " ", "*", "#", "\nx", "é", "a"}
 	for command, want := range map[string]string{
 		`printf %s ${r}`: "@", `printf %s 'a ${r} b'`: "a @ b", `printf %s "a \" ${r}${r}"`: `a " @@`, `printf %s "it's ${r}"`: "it's @",
-		`printf %s "$(printf %s '${r}')."`: "@.", `v=${r}; printf %s "$v"`: "@", `printf %s \'${r}`: "'@", `printf %s 'é$${r}\'`: `é$@\`,
+		`printf %s "$(printf %s '${r}')."`: "@.", `for v in ${r}; do printf %s "$v"; done`: "@", `printf %s \'${r}`: "'@", `printf %s 'é$${r}\'`: `é$@\`,
 	} {
 		s := mustLoad(t, inTask("- {aiString: a, name: r}\n- runAdbShell: |\n    "+command+"\n- runAdbShell: |\n    "+strings.ReplaceAll(command, "{r}", "{TOKEN}")), texts{"TOKEN": "x"})
 		for range 15 {

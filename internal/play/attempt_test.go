@@ -1,0 +1,202 @@
+package play
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/event"
+	"droidscene/sim"
+)
+
+var atHome = sim.PhoneOptions{Screen: sim.Home}
+
+func (th *theatre) example(name string) event.Attempt {
+	return Run(th.t.Context(), th.loadFile("../../scenarios/authoring/"+name, nil), th.stage)
+}
+
+func TestExampleOfReuse(t *testing.T) {
+	th := open(t, sim.PhoneOptions{Quirks: sim.Quirks{Offer: true}})
+	a := th.example("reuse.yaml")
+	passed(t, a)
+	facts := th.Phone.Facts()
+	assert.Equal(t, []sim.Login{{Email: "ada@example.com", Password: password}}, facts.SignIns)
+	assert.Equal(t, []string{"Lisbon"}, facts.Bookings)
+	assert.Contains(t, facts.Taps, "Not now button")
+	assert.Empty(t, facts.Settings, "animations are back as they were")
+	assert.Equal(t, []string{"before passed", "launch passed", "sign in passed", "book passed", "after passed"}, statuses(a))
+	assert.Equal(t, []any{sim.App, 34, th.Model.Calls()}, []any{a.App, a.Device.API, a.Cost.Calls})
+	assert.Contains(t, a.AppVersion, sim.AppVersion)
+
+	said, err := json.Marshal([]any{th.events, a})
+	require.NoError(t, err)
+	assert.NotContains(t, string(said), "hunter2")
+	for _, request := range th.Model.Requests() {
+		assert.NotContains(t, request.Text, "hunter2")
+	}
+}
+
+func TestExampleOfResults(t *testing.T) {
+	th := open(t, sim.PhoneOptions{})
+	passed(t, th.example("results.yaml"))
+	assert.Equal(t, []string{"Porto", "Porto"}, th.Phone.Facts().Bookings)
+}
+
+func TestExampleWithNoModel(t *testing.T) {
+	th := open(t, sim.PhoneOptions{})
+	th.stage.Getenv = func(string) string { return "" }
+	a := th.example("no-model.yaml")
+	passed(t, a)
+	assert.Equal(t, []string{"Battery row"}, th.Phone.Facts().Taps)
+	assert.Equal(t, "14", strings.TrimSpace(a.Values["release"].(string)))
+}
+
+const threeTasks = `android: {unlockPin: 2580}
+after: [{runAdbShell: echo tidy, name: tidy}]
+tasks:
+- name: first
+  continueOnError: %
+  flow:
+  - aiAssert: the screen shows "Goodbye"
+    errorMessage: no farewell
+  - runAdbShell: echo never
+- name: second
+  flow: [runAdbShell: "echo ${RAILHOP_PASSWORD}"]
+`
+
+func TestAFailureEndsTheTasksButNotTheAfterHook(t *testing.T) {
+	th := open(t, atHome)
+	th.Phone.Log("main", 'I', "app", "typed 2580 and "+password)
+	a := th.play(strings.Replace(threeTasks, "%", "false", 1))
+	assert.Equal(t, []string{"first failed", "second skipped", "after passed"}, statuses(a))
+	assert.Equal(t, []any{event.Failed, false, event.CauseAssertion, "s.yaml:7:5"}, []any{a.Status, a.Partial, a.Failure.Cause, a.Failure.Place.String()})
+	assert.Contains(t, a.Logcat, "typed [PIN] and ${RAILHOP_PASSWORD}")
+	assert.Equal(t, false, a.Values["0"].(map[string]any)["pass"], "a failed assertion's result is kept")
+	assert.Len(t, bodies[event.TaskEnded](th), 3)
+	assert.Equal(t, []event.NamedResult{{Name: "0", Value: a.Values["0"]}, {Name: "tidy", Value: a.Values["tidy"]}}, bodies[event.NamedResult](th))
+}
+
+func TestContinueOnErrorStillFails(t *testing.T) {
+	a := open(t, atHome).play(strings.Replace(threeTasks, "%", "true", 1))
+	assert.Equal(t, []string{"first failed", "second passed", "after passed"}, statuses(a))
+	assert.Equal(t, []any{event.Failed, true}, []any{a.Status, a.Partial})
+	assert.Equal(t, "${RAILHOP_PASSWORD}", strings.TrimSpace(a.Values["1"].(string)))
+}
+
+func TestHooksThatFail(t *testing.T) {
+	th := open(t, atHome)
+	a := th.play("before: [runAdbShell: exit 1]\nafter: [runAdbShell: exit 2]\ntasks: [{name: a, flow: [sleep: 1]}]")
+	assert.Equal(t, []string{"before failed", "a skipped", "after failed"}, statuses(a))
+	assert.Equal(t, 1, a.Failure.Place.Line)
+	assert.Equal(t, event.Failed, th.play("after: [runAdbShell: exit 2]\ntasks: [{flow: [sleep: 1]}]").Status)
+}
+
+func TestAModelErrorIsNeitherANoNorCarriedOnFrom(t *testing.T) {
+	th := open(t, atHome)
+	th.Model.Intercept(func(sim.Request) sim.Reply { return sim.Reply{Status: http.StatusUnauthorized} })
+	a := th.play(`tasks:
+- {name: a, continueOnError: true, flow: [{if: the map is visible, else: [runAdbShell: echo no]}]}
+- {name: b, flow: [runAdbShell: echo no]}`)
+	assert.Equal(t, []string{"a errored", "b skipped"}, statuses(a))
+	assert.Equal(t, []any{event.Errored, event.CauseModel, false}, []any{a.Status, a.Failure.Cause, a.Partial})
+	assert.Empty(t, a.Values)
+}
+
+func TestALostDeviceDoesNotHideAnEarlierFailure(t *testing.T) {
+	th := open(t, atHome)
+	th.Phone.FailNth("getprop lost", 1, sim.Fault{DropBefore: true, Away: time.Hour})
+	a := th.play(`after: [runAdbShell: echo no]
+tasks:
+- {name: a, continueOnError: true, flow: [runAdbShell: exit 1]}
+- {name: b, continueOnError: true, flow: [runAdbShell: getprop lost]}
+- {name: c, flow: [sleep: 1]}`)
+	assert.Equal(t, []string{"a failed", "b errored", "c skipped", "after skipped"}, statuses(a))
+	assert.Equal(t, []any{event.Failed, event.CauseStep, false}, []any{a.Status, a.Failure.Cause, a.Partial})
+
+	a = th.play("tasks: [{flow: [sleep: 1]}]")
+	assert.Equal(t, []any{event.Errored, event.CauseDevice}, []any{a.Status, a.Failure.Cause})
+}
+
+func TestAnInterruptedAttemptPutsThePhoneBack(t *testing.T) {
+	th := open(t, atHome)
+	ctx, interrupt := context.WithCancel(t.Context())
+	var during map[string]string
+	th.Phone.FailNth("getprop now", 1, sim.Fault{After: func() { during = th.Phone.Facts().Settings; interrupt() }})
+	a := Run(ctx, th.load("android: {disableAnimations: true}\nafter: [sleep: 1]\ntasks: [{name: a, flow: [runAdbShell: getprop now, sleep: 1h]}]"), th.stage)
+	assert.Equal(t, event.Interrupted, a.Status)
+	assert.Equal(t, []string{"a interrupted", "after skipped"}, statuses(a))
+	assert.NotEmpty(t, during)
+	assert.Empty(t, th.Phone.Facts().Settings)
+}
+
+func TestTimeouts(t *testing.T) {
+	th := open(t, atHome)
+	a := th.play("timeout: 50\ntasks:\n- {name: a, continueOnError: true, flow: [sleep: 1h]}\n- {name: b, flow: [sleep: 1]}")
+	assert.Equal(t, []string{"a failed", "b skipped"}, statuses(a))
+	assert.Equal(t, "the scenario ran out of time: its timeout is 50ms", a.Failure.Message)
+
+	a = th.play("tasks: [{flow: [{sleep: 1h, stepTimeout: 20}]}]")
+	assert.Equal(t, []any{event.Failed, event.CauseTimeout}, []any{a.Status, a.Failure.Cause})
+}
+
+func TestATimeoutOnAHungDeviceIsADeviceError(t *testing.T) {
+	th := open(t, atHome)
+	th.stage.Device.HangTimeout = time.Second
+	th.Phone.FailNth("getprop now", 1, sim.Fault{After: th.Phone.Freeze})
+	a := th.play("tasks: [{flow: [runAdbShell: getprop now, {runAdbShell: getprop, stepTimeout: 20}]}]")
+	assert.Equal(t, []any{event.Errored, event.CauseDevice}, []any{a.Status, a.Failure.Cause})
+}
+
+func TestTheCache(t *testing.T) {
+	th := open(t, atHome)
+	const tasks = `tasks:
+- {name: a, flow: [aiAssert: the home screen is visible]}
+- {name: b, flow: [aiAssert: the Map button is visible]}
+`
+	calls := func(text string) int {
+		th.Model.Reset()
+		th.play(text)
+		return th.Model.Calls()
+	}
+	assert.Equal(t, 2, calls(tasks+"- {flow: [runAdbShell: exit 1]}"))
+	assert.Equal(t, 2, calls("agent: {cache: {strategy: read-only}}\n"+tasks), "a failed run saves nothing")
+	th.stage.Retry = true
+	assert.Equal(t, 2, calls(tasks), "a read-only run saves nothing")
+	assert.Equal(t, 2, calls(tasks), "a retry reads nothing")
+	th.stage.Retry, th.tasks = false, []string{"a"}
+	assert.Equal(t, 0, calls(tasks), "a retry writes")
+	th.tasks = nil
+	assert.Equal(t, 0, calls(tasks), "running one task does not prune the others")
+	assert.Equal(t, 2, calls("agent: {cache: false}\n"+tasks))
+
+	dir := t.TempDir()
+	own := "agent: {cache: {cacheDir: '" + dir + "'}}\n" + tasks
+	for _, guest := range []bool{true, false} {
+		th.stage.Guest = guest
+		calls(own)
+		written, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		assert.Equal(t, guest, len(written) == 0)
+	}
+}
+
+func TestAModelConfigInheritsNoKey(t *testing.T) {
+	th := open(t, atHome)
+	const scenario = `agent: {modelConfig: {MIDSCENE_MODEL_BASE_URL: ${URL}, DROIDSCENE_MODEL_NAME: inline, MIDSCENE_MODEL_FAMILY: qwen3-vl%}}
+tasks: [{flow: [aiAssert: the home screen is visible]}]`
+	key := th.Getenv("MIDSCENE_MODEL_API_KEY")
+	assert.Equal(t, event.Errored, th.play(strings.Replace(scenario, "%", "", 1)).Status)
+	for _, request := range th.Model.Requests() {
+		assert.NotContains(t, request.Header.Get("Authorization"), key)
+	}
+	th.Model.Reset()
+	passed(t, th.play(strings.Replace(scenario, "%", ", MIDSCENE_MODEL_API_KEY: "+key, 1)))
+	assert.Equal(t, "inline", th.Model.Requests()[0].Model)
+}

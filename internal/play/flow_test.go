@@ -1,0 +1,128 @@
+package play
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/event"
+	"droidscene/internal/script"
+	"droidscene/sim"
+)
+
+func inTask(steps string) string {
+	return "tasks:\n- flow:\n  " + strings.ReplaceAll(steps, "\n", "\n  ") + "\n"
+}
+
+// marks lists what the steps sent to the phone as "getprop mark.NAME".
+func (th *theatre) marks() func() string {
+	marks := make(chan string, 100)
+	th.Phone.Intercept(func(command string) sim.Fault {
+		if name, ok := strings.CutPrefix(command, "getprop mark."); ok {
+			marks <- name
+		}
+		return sim.Fault{}
+	})
+	return func() string {
+		var all []string
+		for len(marks) > 0 {
+			all = append(all, <-marks)
+		}
+		return strings.Join(all, " ")
+	}
+}
+
+func TestConditionsAndRounds(t *testing.T) {
+	th := open(t, atHome)
+	marks := th.marks()
+	a := th.play(inTask(`- if: the Map button is visible
+  then: [runAdbShell: getprop mark.yes]
+  else: [runAdbShell: getprop mark.no]
+- if: {isVisible: Goodbye, name: gone}
+  then: [runAdbShell: getprop mark.no]
+- if: ${gone}
+  else: [runAdbShell: getprop mark.else]
+- {runAdbShell: echo 2, name: n}
+- repeat: ${n}
+  flow: [runAdbShell: getprop mark.twice]
+- repeat: 0
+  flow: [runAdbShell: getprop mark.no]
+- repeat: 2
+  until: ${n}
+  equals: 4
+  flow: [{runAdbShell: "n=${n}; getprop mark.$n >/dev/null; echo $((n+1))", name: n}]`))
+	passed(t, a)
+	assert.Equal(t, "yes else twice twice 2 3", marks())
+
+	a = th.play(inTask("- repeat: 2\n  while: true\n  flow: [runAdbShell: getprop mark.round]"))
+	assert.Equal(t, "round round", marks())
+	assert.Equal(t, "the condition was still true after 2 rounds", a.Failure.Message)
+
+	a = th.play(inTask("- {repeat: 10000, flow: [{repeat: 10000, flow: [Finalize]}]}"))
+	assert.Contains(t, a.Failure.Message, "lower its repeats")
+}
+
+func TestAResultThatIsMissingOrStaleFailsItsUser(t *testing.T) {
+	th := open(t, atHome)
+	a := th.play(inTask("- {if: false, then: [{runAdbShell: echo a, name: r}]}\n- runAdbShell: echo ${r}"))
+	assert.Equal(t, []any{event.Failed, 4}, []any{a.Status, a.Failure.Place.Line})
+	assert.Contains(t, a.Failure.Message, "${r} has no value")
+
+	a = th.play(`tasks:
+- {name: a, continueOnError: true, flow: [{runAdbShell: echo old, name: r}, {runAdbShell: exit 1, name: r}]}
+- {name: b, flow: [runAdbShell: "echo ${r}"]}`)
+	assert.Equal(t, []string{"a failed", "b failed"}, statuses(a))
+}
+
+func TestTextFromTheScreenStaysText(t *testing.T) {
+	th := open(t, sim.PhoneOptions{Screen: sim.Profile})
+	marks := th.marks()
+	const scenario = `- {aiString: the Name field, name: shown}
+- runAdbShell: echo "<${shown}>" ${RAILHOP_PASSWORD} | getprop "mark.${shown}"`
+	hostile := `";$(getprop mark.x)'`
+	th.Phone.SetField("Name field", hostile)
+	passed(t, th.play(inTask(scenario)))
+	assert.Equal(t, hostile, marks())
+
+	th.Phone.SetField("Name field", "${RAILHOP_PASSWORD}")
+	assert.Equal(t, event.Failed, th.play(inTask(scenario)).Status)
+	assert.Empty(t, marks())
+}
+
+func TestNextHoldsOnlyWhatIsCertain(t *testing.T) {
+	th := open(t, atHome)
+	for steps, want := range map[string][]string{
+		"- ai: a\n- ai: b": {"ai b", "ai later"},
+		"- {aiString: a, name: r}\n- ai: b\n- ai: ${r}":      {"ai b"},
+		"- ai: a\n- {aiString: b, name: r}\n- ai: ${r}":      {"aiString b"},
+		"- ai: a\n- ai: ${r}":                                {"ai old", "ai later"},
+		"- ai: a\n- {if: b, then: [ai: c]}":                  {"aiBoolean b"},
+		"- ai: a\n- {repeat: 2, until: b, flow: [ai: c]}":    nil,
+		"- ai: a" + strings.Repeat("\n- ai: b", 2*lookAhead): strings.Split(strings.Repeat(",ai b", lookAhead), ",")[1:],
+	} {
+		sc := th.load("before: [{aiString: a, name: r}]\nafter: [ai: later]\n" + inTask(steps))
+		p, flow := player{results: sc.NewResults()}, sc.Tasks[0].Flow
+		_, err := p.results.Keep("r", "old")
+		require.NoError(t, err)
+		var got []string
+		for _, call := range p.next(flow[0].(*script.Action), &upcoming{flow[1:], &upcoming{steps: sc.After}}) {
+			got = append(got, call.String())
+		}
+		assert.Equal(t, want, got, steps)
+	}
+}
+
+func TestAGeneralStepTimeoutLeavesRoomForAStepsOwnWait(t *testing.T) {
+	th := open(t, atHome)
+	sc := th.load(inTask("- ai: a\n- sleep: 5s\n- {aiWaitFor: a, timeout: 1m}\n- {aiWaitFor: a, stepTimeout: 2s}"))
+	p := player{scenario: sc, stage: Stage{StepTimeout: time.Second}}
+	for i, want := range []time.Duration{1, 6, 61, 2} {
+		step := sc.Tasks[0].Flow[i].(*script.Action)
+		call, err := step.Call(nil)
+		require.NoError(t, err)
+		assert.Equal(t, want*time.Second, p.timeFor(step, call))
+	}
+}
