@@ -107,12 +107,15 @@ func plainJSON(value any) (string, error) {
 // convert returns a value of exactly the type, or nil if the model said why there is none.
 func (t QueryType) convert(said reply.Extraction) (any, error) {
 	typed, isTyped := typedDemands[t]
-	value := said.Data
-	if object, isObject := value.(map[string]any); isObject && isTyped {
+	if !isTyped {
+		return said.Data, nil
+	}
+	value := said.Written
+	if object, isObject := value.(map[string]any); isObject {
 		value = field(object, typed.key, "result")
 	}
-	if !isTyped || value == nil && len(said.Errors) > 0 {
-		return value, nil
+	if value == nil && len(said.Errors) > 0 {
+		return nil, nil
 	}
 	text, isScalar := scalarText(value)
 	switch {
@@ -142,11 +145,9 @@ func field(object map[string]any, names ...string) any {
 }
 
 func scalarText(value any) (string, bool) {
-	switch v := value.(type) {
-	case float64:
-		return strconv.FormatFloat(v, 'f', -1, 64), true
+	switch value.(type) {
 	case string, bool, json.Number:
-		return fmt.Sprint(v), true
+		return strings.TrimSpace(fmt.Sprint(value)), true
 	}
 	return "", false
 }

@@ -56,6 +56,9 @@ func (t Task) bind(plan reply.Plan, v View) (move Move, err error) {
 		case !known && plan.Mended:
 			// Mending a bare quote the wrong way turns the rest of its text into keys.
 			return Move{}, errors.New("the parameters are not valid JSON: escape any quotes inside strings")
+		case !known && strings.HasPrefix(name, coordinateKey(t.Coords)) && plan.Params["locate"] == nil && plan.Params["prompt"] == nil:
+			// Ignoring these would send the action to the focused field or the whole screen.
+			return Move{}, fmt.Errorf("%q belongs inside a TARGET", name)
 		case !known || p.Option || value == nil || name != p.Name && plan.Params[p.Name] != nil:
 		case p.Kind == action.Target || p.Kind == action.Words:
 			if args[p.Name], err = t.target(value, p.Name, v, move.Spots); err != nil {

@@ -9,13 +9,14 @@ import (
 type Extraction struct {
 	Thought  string
 	Data     any
+	Written  any      // Data with its numbers as they were written, 10.50 and not 10.5
 	Errors   []string // why there is no data
 	Evidence string
 }
 
 // ParseExtraction reads the answer to a query.
 func ParseExtraction(text string) (Extraction, error) {
-	answer := afterMusing(text)
+	answer := answerOf(text)
 	data, _ := find(answer, "data-json")
 	rest := data.removeFrom(answer)
 	e := Extraction{Thought: thoughtOf(text), Evidence: Tag(rest, "evidence")}
@@ -34,6 +35,6 @@ func ParseExtraction(text string) (Extraction, error) {
 	if err != nil {
 		return Extraction{}, fmt.Errorf("in <data-json>: %w", err)
 	}
-	e.Data = tidy(value)
+	e.Data, e.Written = tidy(value), value
 	return e, nil
 }

@@ -18,13 +18,17 @@ const (
 
 var (
 	errCutOff    = errors.New("the reply is cut off")
-	errNotObject = errors.New("want a JSON object")
+	errNotObject = errors.New("want one JSON object")
 
-	fence = regexp.MustCompile("(?s)```[a-zA-Z]*\\s*(.*?)\\s*```")
+	fence  = regexp.MustCompile("(?s)```[a-zA-Z]*\\s*(.*?)\\s*```")
+	quoted = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"`)
 )
 
 // readObject finds the one JSON object in text, which may have prose or a fence around it.
 func readObject(text string) (object map[string]any, mended bool, err error) {
+	if !strings.Contains(text, "{") {
+		return nil, false, errNotObject
+	}
 	value, mended, err := decode(objectText(strings.TrimSpace(text)))
 	if err != nil {
 		return nil, false, err
@@ -59,6 +63,10 @@ func readValue(text string) (any, error) {
 		text = m[1]
 	}
 	if !strings.HasPrefix(text, "[") && !json.Valid([]byte(text)) {
+		if !strings.Contains(text, "{") {
+			// The repair would make a string of any prose, an apology included.
+			return nil, errors.New("want JSON, with any text in double quotes")
+		}
 		text = objectText(text)
 	}
 	value, _, err := decode(text)
@@ -87,9 +95,9 @@ func openers(text string) int { return strings.Count(text, "{") + strings.Count(
 
 // whole reports whether JSON with no closing tag after it was written to its end.
 func whole(text string) bool {
-	text = strings.TrimRight(text, "` \t\r\n")
+	text = strings.TrimRight(quoted.ReplaceAllString(text, "0"), "` \t\r\n")
 	closers := strings.Count(text, "}") + strings.Count(text, "]")
-	return closers == openers(text) && (strings.HasSuffix(text, "}") || strings.HasSuffix(text, "]"))
+	return !strings.Contains(text, `"`) && closers == openers(text) && (strings.HasSuffix(text, "}") || strings.HasSuffix(text, "]"))
 }
 
 // tidy trims keys and strings, and makes a float64 of each number that fits one.
@@ -103,9 +111,11 @@ func tidy(value any) any {
 			return n
 		}
 	case []any:
+		items := make([]any, len(v))
 		for i := range v {
-			v[i] = tidy(v[i])
+			items[i] = tidy(v[i])
 		}
+		return items
 	case map[string]any:
 		return tidyObject(v, "")
 	}

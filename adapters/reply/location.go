@@ -19,7 +19,7 @@ type Location struct {
 
 // ParseLocation reads a JSON reply whose coordinates stand under key: "bbox" or "point".
 func ParseLocation(text, key string) (Location, error) {
-	text = afterMusing(text)
+	text = answerOf(text)
 	object, mended, err := readObject(text)
 	if err != nil {
 		return Location{}, err
@@ -61,7 +61,7 @@ var (
 // ParseMarked reads DeepSeek's markers: one point, or for a section one box for
 // the target and one for each reference. A reply with none is read as the JSON for "not found".
 func ParseMarked(text string, section bool) (Location, error) {
-	text = strings.ReplaceAll(afterMusing(text), "｜｜", "|")
+	text = strings.ReplaceAll(answerOf(text), "｜｜", "|")
 	pattern := markedPoint
 	if section {
 		pattern = markedBox

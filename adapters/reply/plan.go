@@ -40,9 +40,10 @@ var (
 
 // ParsePlan reads the standard planner's reply.
 func ParsePlan(text string) (Plan, error) {
-	params, _ := find(afterMusing(text), "action-param-json")
+	answer := answerOf(text)
+	params, _ := find(answer, "action-param-json")
 	// Text to be typed may look like any tag.
-	rest := params.removeFrom(afterMusing(text))
+	rest := params.removeFrom(answer)
 	p := Plan{Thought: thoughtOf(text), Log: Tag(rest, "log"), Memory: Tag(rest, "memory"), Error: Tag(rest, "error"),
 		SubGoals: subGoals(Tag(rest, "update-plan-content"))}
 	for _, goal := range subGoals(Tag(rest, "mark-sub-goal-done")) {

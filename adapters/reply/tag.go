@@ -58,6 +58,11 @@ func lowerASCII(text string) string {
 
 var musing = regexp.MustCompile(`(?is)\A\s*(?:<think>.*?(?:</think>|\z)|<thought>.*?</thought>|<planning>.*?</planning>|<observation>.*?</observation>)`)
 
+// boxMarkers are what GLM puts around whichever part of its reply it holds to be the answer.
+var boxMarkers = strings.NewReplacer("<|begin_of_box|>", "", "<|end_of_box|>", "")
+
+func answerOf(text string) string { return boxMarkers.Replace(afterMusing(text)) }
+
 // afterMusing drops the reasoning that opens a reply, so that a draft or a
 // quotation in it is never taken for the answer.
 func afterMusing(text string) string {

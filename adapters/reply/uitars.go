@@ -84,6 +84,10 @@ func tarsCall(text string) (call Call, rest string, err error) {
 		}
 		rest = strings.TrimLeft(rest[end+1:], ", \t\r\n")
 	}
+	// The last bracket may be missing, but only where no argument can be missing with it.
+	if rest == "" && (len(call.Args) == 0 || call.Name == "scroll" && len(call.Args) < 2) {
+		return Call{}, "", errCutOff
+	}
 	return call, strings.TrimSpace(strings.TrimPrefix(rest, ")")), nil
 }
 
