@@ -61,7 +61,7 @@ func TestMCPSession(t *testing.T) {
 	w.write("bad.yaml", "android:\ntasks:\n  - name: a\n    flow:\n      - aiTpa: x\n")
 	require.Contains(t, call(false, "check", args{"paths": []string{"bad.yaml"}}), `bad.yaml:5:9: unknown step "aiTpa"`)
 	w.write("good.yaml", "android:\ntasks:\n  - name: a\n    flow:\n      - aiTap: the Profile button\n")
-	require.Contains(t, call(true, "run", args{"paths": []string{"good.yaml"}, "device": "sim-2"}), ".html")
+	require.Contains(t, call(true, "run", args{"paths": []string{"good.yaml"}}), ".html")
 	require.Equal(t, sim.Profile, w.Phones[1].Facts().Screen)
 
 	call(true, "AndroidBackButton", nil)

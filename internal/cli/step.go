@@ -13,7 +13,6 @@ import (
 	"droidscene/event"
 	"droidscene/internal/report"
 	"droidscene/internal/report/text"
-	"droidscene/internal/script"
 )
 
 func (s *shell) do(c *cli.Context) error {
@@ -52,7 +51,7 @@ func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
 	if err != nil {
 		return err
 	}
-	call, _, err := b.bind(def, args)
+	call, secrets, err := b.bind(def, args)
 	if err != nil {
 		return err
 	}
@@ -63,50 +62,62 @@ func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
 		return fmt.Errorf("--save needs a file, and %s is a folder", c.String("save"))
 	}
 
+	done, err := s.perform(c, b, def, args)
+	if err != nil {
+		return err
+	}
+	if !c.Bool("json") {
+		s.sayResult(done.Value)
+	}
+	if path := c.String("save"); path != "" {
+		return s.save(path, def, args, done.Moves, secrets)
+	}
+	return nil
+}
+
+// perform runs the step on the chosen device, shows its progress, and returns its record if it passed.
+func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.Args) (*event.Step, error) {
 	outputs := s.outputs(c)
 	outputs.Terminal = s.stderr
 	reporter, err := report.Open(outputs)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var done *event.Step
 	b.host.Stage.Confirm = s.person.confirm(reporter)
 	b.host.Stage.Events = func(e event.Event) {
 		if ended, ok := e.Body.(*event.StepEnded); ok {
 			done = &ended.Step
+			plain := *ended
+			plain.Replay = event.Replay{} // there is no cache here, so no miss to explain
+			e.Body = &plain
 		}
 		reporter.Sink()(e)
 	}
 	p, err := b.open(c.Context, "")
-	var value any
 	var closeErr error
 	if err == nil {
-		value, err = p.Do(c.Context, def, args)
+		_, err = p.Do(c.Context, def, args)
 		closeErr = p.Close()
 	}
 	_, lost := reporter.Close()
+	if done != nil && def.Name == action.Act {
+		for i, move := range done.Moves {
+			s.remark("      %d. %s", i+1, text.Line(move.Label, 200))
+		}
+	}
 	if closeErr != nil {
 		s.remark("warning: %v", closeErr)
 	}
 	switch {
 	case err != nil && done != nil:
-		return exit{status: statusOf(err)} // its line has said why
+		return nil, exit{status: statusOf(err)} // its line has said why
 	case err != nil:
-		return err
+		return nil, err
 	case lost != nil:
-		return failure(lost)
+		return nil, failure(lost)
 	}
-	if !c.Bool("json") {
-		s.sayResult(value)
-	}
-	if path := c.String("save"); path != "" {
-		calls := callsOf(call, done.Moves)
-		if err := script.Append(path, text.Line(words, 100), calls); err != nil {
-			return failure(fmt.Errorf("the step was done but not saved: %w", err))
-		}
-		s.remark("saved %s to %s", text.Count(len(calls), "step"), path)
-	}
-	return nil
+	return done, nil
 }
 
 // checkModel finds out, before a device is touched, whether the settings can serve the call.
@@ -125,26 +136,4 @@ func (s *shell) sayResult(value any) {
 		encoded, _ := json.MarshalIndent(value, "", "  ") // it came from JSON
 		s.say("%s", encoded)
 	}
-}
-
-// callsOf returns the steps that repeat what call did. A goal becomes its moves,
-// unless one of them was aimed at a bare position, which no words would find again.
-func callsOf(call action.Call, moves []event.Move) []action.Call {
-	if call.Name() != action.Act || len(moves) == 0 {
-		return []action.Call{call}
-	}
-	var calls []action.Call
-	for _, move := range moves {
-		step, err := action.New(move.Name, move.Args)
-		if err != nil {
-			return []action.Call{call}
-		}
-		for _, target := range step.Targets() {
-			if step.Prompt(target).Text == "" {
-				return []action.Call{call}
-			}
-		}
-		calls = append(calls, step)
-	}
-	return calls
 }

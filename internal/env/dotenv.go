@@ -23,7 +23,7 @@ const (
 // A Setting says what became of one variable of a .env file. It does not hold the value.
 type Setting struct {
 	Name    string
-	Applied bool // false: the environment already had it
+	Applied bool // false: the environment has another value
 }
 
 // Load adds the variables of a .env file to this process's environment. Those
@@ -52,7 +52,7 @@ func Load(path string, override bool) ([]Setting, error) {
 	var settings []Setting
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		// CI systems turn a secret that does not exist into an empty variable.
-		applied := override || os.Getenv(name) == ""
+		applied := override || os.Getenv(name) == "" || os.Getenv(name) == values[name]
 		if applied {
 			if err := os.Setenv(name, values[name]); err != nil {
 				return nil, fmt.Errorf("%s: %s: %w", path, name, err)

@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -92,7 +93,10 @@ func addCommandTools(server *mcp.Server, b Backend, held *holder) {
 	mcp.AddTool(server, &mcp.Tool{Name: "run",
 		Description: "Run scenario files. Returns a line for each step, the cause of any failure and the path of the HTML report."},
 		printing(func(ctx context.Context, w io.Writer, in Run) error {
-			return held.without(ctx, func() error { return b.Run(ctx, w, in) })
+			return held.without(ctx, func() error {
+				in.Device = cmp.Or(in.Device, held.device)
+				return b.Run(ctx, w, in)
+			})
 		}))
 }
 

@@ -89,7 +89,7 @@ func program(version, system, arch string) ([]file, error) {
 		name += ".exe"
 	}
 	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}
-	if _, err := output(env, "go", "build", "-trimpath", "-ldflags=-s -w -X droidscene/internal/cli.release="+version,
+	if _, err := output(env, "go", "build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w -X droidscene/internal/cli.release="+version,
 		"-o", filepath.Join(scratch, name), "./cmd/droidscene"); err != nil {
 		return nil, err
 	}
