@@ -18,13 +18,13 @@ import (
 func TestLinesOfOneDevice(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, Options{})
-	s.job("save").on(pixel).tap("Save").check("it is listed").keep("count", 2).fail("it is saved", crashed).end()
+	s.job("save").on(pixel).tap("Save").keep("count", 2).check("it is listed").keep("0", true).fail("it is saved", crashed).end()
 	files := s.finish()
 	assert.Equal(t, `save on emulator-5554 (Pixel 8, Android 15)
   main
     ✓ aiTap Save                                        150 ms  replayed
-    ✓ aiAssert it is listed                              1.2 s  1 call, 1,230 tokens (not replayed: first run)
       count = 2
+    ✓ aiAssert it is listed                              1.2 s  1 call, 1,230 tokens (not replayed: first run)
     ✗ aiAssert it is saved                               1.2 s  1 call, 1,230 tokens (not replayed: first run)
       flows/save.yaml:7:9: app crashed: com.example.notes stopped
       7 |       - aiAssert: it is saved

@@ -32,8 +32,8 @@ type narrator struct {
 }
 
 type running struct {
-	title, serial, task string
-	explained           map[event.Failure]bool
+	title, serial, task, step string
+	explained                 map[event.Failure]bool
 }
 
 func newNarrator() narrator { return narrator{jobs: map[int]*running{}} }
@@ -60,6 +60,9 @@ func (n *narrator) tell(e event.Event) []string {
 	case *event.StepEnded:
 		return n.label(job, n.step(job, &body.Step))
 	case *event.NamedResult:
+		if job.step == "aiAssert" {
+			return nil // its line has already given the verdict
+		}
 		value, _ := json.Marshal(body.Value) // it came from JSON or a step, so it has a form in JSON
 		return n.label(job, []string{"      " + faint(text.Line(body.Name+" = "+string(value), longestResult))})
 	case *event.AttemptEnded:
@@ -90,6 +93,7 @@ func (n *narrator) label(job *running, lines []string) []string {
 
 func (n *narrator) step(job *running, s *event.Step) []string {
 	var lines []string
+	job.step = s.Name
 	if s.Task != job.task && s.Task != "" {
 		job.task = s.Task
 		lines = append(lines, "  "+text.Line(s.Task, longestLabel))

@@ -3,6 +3,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -54,11 +55,8 @@ func Head(s string, limit int) string {
 
 // FileName turns s into one element of a path that is valid on every system.
 func FileName(s string) string {
-	s = strings.Trim(notForFileName.ReplaceAllString(s, "_"), ". ")
-	if s == "" {
-		return "_"
-	}
-	return strings.ToValidUTF8(s[:min(len(s), 160)], "")
+	s = strings.ToValidUTF8(s[:min(len(s), 160)], "_")
+	return cmp.Or(strings.Trim(notForFileName.ReplaceAllString(s, "_"), ". "), "_")
 }
 
 // Stem is a path's last element without its extension.

@@ -24,7 +24,7 @@ func TestClean(t *testing.T) {
 }
 
 func FuzzTextStaysText(f *testing.F) {
-	for _, seed := range []string{"", ":::x", "\u0085::x", "###[[", "..", "../a\\b", "a\u2028::b", strings.Repeat("é", 99) + "."} {
+	for _, seed := range []string{"", ":::x", "\u0085::x", "###[[", "..", "\xff", "\xff.\xff", "../a\\b", "a\u2028::b", strings.Repeat("é", 99) + "."} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
