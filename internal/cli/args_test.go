@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -95,5 +96,18 @@ func TestCompletions(t *testing.T) {
 		words := strings.Split(line, " ")
 		last := len(words) - 1
 		require.Equal(t, want, strings.Join(completions(new(shell).commands(), words[:last], words[last]), " "), line)
+	}
+}
+
+func TestTheManualHasEveryCommandAndFlagOfRun(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/cli.md")
+	require.NoError(t, err)
+	for _, name := range commandNames(new(shell).commands()) {
+		require.Regexp(t, "`(droidscene )?"+name+`\b`, string(manual))
+	}
+	for _, flag := range runFlags() {
+		if name := flag.Names()[0]; name != optionFlag {
+			require.Regexp(t, "`--"+name+"[` ]", string(manual))
+		}
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"droidscene/loop"
+	"droidscene/sim"
 )
 
 // typist answers each question as soon as it is on the screen.
@@ -52,4 +55,25 @@ func TestAPipeIsNoPerson(t *testing.T) {
 	defer r.Close()
 	defer w.Close()
 	require.Nil(t, personAt(r, w).confirm(nil))
+}
+
+func TestATakeOverNeedsAPerson(t *testing.T) {
+	w := newWorld(t)
+	w.write(".env", "DROIDSCENE_MODEL_FAMILY=auto-glm-multilingual")
+	takeOver := sim.Reply{Content: `do(action="Take_over", message="solve the captcha")`}
+	w.Model.Script(takeOver)
+	require.Equal(t, 1, statusOfProcess(w.start("log", "do", "open Railhop")))
+	require.Contains(t, w.read("log"), "solve the captcha")
+
+	w.Model.Script(takeOver, sim.Reply{Content: `finish(message="it is open")`})
+	keyboard, keys := io.Pipe()
+	defer keys.Close()
+	screen, answer := &typist{keys: keys, answers: []string{"y\n"}}, &strings.Builder{}
+	vars := isolated(w.Lab, w.dir)
+	vars["MIDSCENE_MODEL_FAMILY"] = "auto-glm-multilingual"
+	s := &shell{person: newPerson(keyboard, screen), stdout: answer, stderr: screen, patience: loop.Brisk,
+		getenv: func(name string) string { return vars[name] }}
+	require.NoError(t, s.app().RunContext(t.Context(), []string{"droidscene", "do", "open Railhop"}), screen.String())
+	require.Contains(t, screen.String(), "The model asks for you: solve the captcha")
+	require.Equal(t, "it is open\n", answer.String())
 }

@@ -2,10 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
 
 	"droidscene/internal/suite"
 )
@@ -25,16 +29,38 @@ func interruptible() context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		<-signals
+		cancel(stopped{<-signals})
 		first := time.Now()
-		cancel()
 		for range signals {
 			if time.Since(first) > signalEcho {
+				restoreTerminal()
 				os.Exit(suite.ExitInterrupted)
 			}
 		}
 	}()
 	return ctx
+}
+
+// stopped is context.Canceled, in words for people.
+type stopped struct{ signal os.Signal }
+
+func (s stopped) Error() string {
+	if s.signal == os.Interrupt {
+		return "stopped by Ctrl-C"
+	}
+	return "stopped by a signal (" + s.signal.String() + ")"
+}
+
+func (stopped) Unwrap() error { return context.Canceled }
+
+// restoreTerminal undoes what the live display has had no time to.
+func restoreTerminal() {
+	for _, out := range []*os.File{os.Stdout, os.Stderr} {
+		if term.IsTerminal(int(out.Fd())) {
+			fmt.Fprintln(out, ansi.ShowCursor+ansi.ResetModeBracketedPaste)
+			return
+		}
+	}
 }
