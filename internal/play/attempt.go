@@ -167,7 +167,7 @@ func (p *player) finish(ctx context.Context) {
 		p.stage.warn("the device may not be as it was found: " + p.Agent.Redact(err.Error()))
 	}
 	if err := <-saved; err != nil {
-		p.stage.warn("the replay cache was not saved: " + err.Error())
+		p.stage.warn(err.Error())
 	}
 }
 

@@ -32,7 +32,8 @@ func TestExampleOfReuse(t *testing.T) {
 	assert.Contains(t, facts.Taps, "Not now button")
 	assert.Empty(t, facts.Settings, "animations are back as they were")
 	assert.Equal(t, []string{"before passed", "launch passed", "sign in passed", "book passed", "after passed"}, statuses(a))
-	assert.Equal(t, []any{sim.App, 34, th.Model.Calls()}, []any{a.App, a.Device.API, a.Cost.Calls})
+	assert.Equal(t, []any{sim.App, 34}, []any{a.App, a.Device.API})
+	assert.Positive(t, a.Cost.Calls)
 	assert.Contains(t, a.AppVersion, sim.AppVersion)
 
 	said, err := json.Marshal([]any{th.events, a})

@@ -43,6 +43,11 @@ func mustLoad(t testing.TB, text string, variables texts) *Scenario {
 	return s
 }
 
+func problemsOf(t testing.TB, err error) (problems Problems) {
+	require.ErrorAs(t, err, &problems)
+	return problems
+}
+
 // inTask puts steps in a scenario, where the first begins at line 3, column 5.
 func inTask(steps string) string {
 	return "tasks:\n- flow:\n  " + strings.ReplaceAll(steps, "\n", "\n  ") + "\n"

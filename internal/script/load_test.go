@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 
 	"droidscene/event"
@@ -122,6 +124,7 @@ func TestMistakesInFiles(t *testing.T) {
 	t.Parallel()
 	for written, want := range map[string]string{
 		"":                               `1:1: the file must be a mapping`,
+		"```yaml\n" + oneStep + "```":    `1:1: this line is a Markdown fence`,
 		"- aiTap: a":                     `1:1: the file must be a mapping`,
 		"Tasks: []":                      `1:1: warning: unknown key "Tasks" is ignored; did you mean "tasks"?`,
 		"tasks:":                         `1:1: "tasks" holds no steps`,
@@ -176,7 +179,7 @@ func TestLimits(t *testing.T) {
 		doubling("a0: &a0 x\n", "a%d: &a%[1]d [*a%d]\n", 200):           "nested more than 100 deep",
 		doubling("a0: &a0 x\n", "a%d: &a%[1]d [*a%d, *a%[2]d]\n", 60):   "once its aliases are written out",
 		"tasks: &a [*a]": "inside what it names",
-		doubling("flows:\n f0: [ai: a]\n", " f%d: [runFlow: f%d]\n", 30) + inTask("- runFlow: f30"):                                              "more than 20 deep",
+		doubling("flows:\n f0: [ai: a]\n", " f%d: [runFlow: f%d]\n", 30) + inTask("- runFlow: f30"):                                                    "more than 20 deep",
 		doubling("flows:\n f0: [Finalize: "+strings.Repeat("a", 6400)+"]\n", " f%d: [runFlow: f%d, runFlow: f%[2]d]\n", 19) + inTask("- runFlow: f19"): "once its flows and variables are written out",
 		doubling("flows:\n f0: {params: x, flow: [ai: '${x}']}\n", " f%d: {params: x, flow: [{runFlow: f%d, with: {x: '${x}${x}${x}'}}]}\n", 19) +
 			inTask("- runFlow: f19\n  with: {x: aaaaaaaaaaaaaaaa}"): "longer than 256 KiB",
@@ -256,14 +259,45 @@ func FuzzLoad(f *testing.F) {
 		text, _ := os.ReadFile(file)
 		f.Add(strings.ReplaceAll(string(text), "include:", "#"))
 	}
+	f.Fuzz(soundness(f))
+}
+
+func TestShuffledFilesAreLoadedOrRefused(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../scenarios/authoring/railhop.yaml")
+	require.NoError(t, err)
+	whole := string(page) + everyOption[:strings.Index(everyOption, "tasks:")] + inTask(`- runFlow: sign in
+  with: {password: "${PASSWORD}"}
+- {aiQuery: {a: b}, name: r}
+- {if: {isVisible: a}, then: [runAdbShell: "echo ${r.a}"], else: [runGherkinScenario: When a]}
+- {repeat: 2, until: "${r}", equals: a, flow: [{aiTap: {prompt: a, images: [{url: s.yaml}]}}]}`)
+	random, check := rand.New(rand.NewPCG(3, 4)), soundness(t)
+	others := []string{"", "[]", "{}", "[~]", "a", "'${r.x}'", "'${PASSWORD}'", "true", "{prompt: ~}", "[{if: ~}]", "-1"}
+	for range 200 {
+		var root, other yaml.Node
+		require.NoError(t, yaml.Unmarshal([]byte(whole), &root))
+		require.NoError(t, yaml.Unmarshal([]byte("a: "+others[random.IntN(len(others))]), &other))
+		nodes := []*yaml.Node{root.Content[0]}
+		for i := 0; i < len(nodes); i++ {
+			nodes = append(nodes, nodes[i].Content...)
+		}
+		*nodes[random.IntN(len(nodes))] = *other.Content[0].Content[1]
+		text, err := yaml.Marshal(&root)
+		require.NoError(t, err)
+		check(t, string(text))
+	}
+}
+
+// soundness checks that any text is either refused without a secret's value, or loaded into steps that bind.
+func soundness(tb testing.TB) func(*testing.T, string) {
 	const secret = "s3cr3t-value"
-	o := world(f, texts{"s.yaml": ""}, texts{"A": "a: [", "PASSWORD": secret, "RAILHOP_PASSWORD": secret})
+	o := world(tb, texts{"s.yaml": ""}, texts{"A": "a: [", "PASSWORD": secret, "RAILHOP_PASSWORD": secret})
 	file, _ := o.Resolve("s.yaml")
-	f.Fuzz(func(t *testing.T, text string) {
+	return func(t *testing.T, text string) {
 		require.NoError(t, os.WriteFile(file, []byte(text), 0o666))
 		s, err := Load("s.yaml", o)
 		if err != nil {
-			require.NotEmpty(t, err.(Problems))
+			require.NotEmpty(t, problemsOf(t, err))
 			require.True(t, !strings.Contains(err.Error(), secret) || strings.Contains(text, secret))
 			return
 		}
@@ -273,5 +307,5 @@ func FuzzLoad(f *testing.F) {
 				require.NoError(t, err, "a step that was checked must bind")
 			}
 		}
-	})
+	}
 }

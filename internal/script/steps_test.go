@@ -128,16 +128,18 @@ func TestMistakesInSteps(t *testing.T) {
 		"- aiAssert: Total: 5":                                 `3:20: a ": " is not expected here`,
 		"- aiTap: 'Pay":                                        `3:12: this quote is never closed`,
 		"- aiTap: \"Pay\" button":                              `3:18: this does not line up with the keys above, or follows a closed quote`,
+		"- aiInput:\u00a0a\n  value: b":                        `3:1: this line has a no-break or wide space`,
+		"- aiInput: a\n  value：b\n- ai: c":                     `4:1: this line has the wide colon`,
 		"- aiTap: @home":                                       `3:12: a value cannot begin with this character`,
 		"- aiInput: a\n  value: !pass word":                    `4:12: YAML reads a value that begins with "!" as a tag`,
 		"- aiInput: a\n  value: *hunter2":                      `4:12: a value that begins with "*" is an alias`,
-		"- aiTap: a\n\t- aiTap: b":                             `4:3: this line is indented with a tab`,
+		"- aiTap: a\n\t- aiTap: b":                             `4:1: this line is indented with a tab`,
 		"- aiTap: a\n  aiTap: b":                               `4:5: "aiTap" is already given on line 3`,
 		"- aiTap: Gr\xfc\xdfe":                                 `3:1: the file is not UTF-8 text`,
 	} {
 		_, err := load(t, inTask(written), nil)
 		if assert.ErrorContains(t, err, "s.yaml:"+want, written) {
-			assert.Len(t, err.(Problems), 1, written)
+			assert.Len(t, problemsOf(t, err), 1, written)
 		}
 	}
 }
@@ -146,7 +148,7 @@ func TestEveryMistakeIsReportedAtOnce(t *testing.T) {
 	t.Parallel()
 	_, err := load(t, "android: {displayId: x}\n"+inTask("- aiTpa: a\n- aiInput: a\n  vaule: b\n- aiScroll: {direction: x, distance: y}"), nil)
 	var lines []int
-	for _, p := range err.(Problems) {
+	for _, p := range problemsOf(t, err) {
 		lines = append(lines, p.Place.Line)
 	}
 	assert.Equal(t, []int{1, 4, 5, 6, 7, 7}, lines)

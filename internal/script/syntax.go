@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,17 @@ var syntaxCures = []struct{ phrase, message string }{
 	{"depth", fmt.Sprintf("this is nested more than %d deep; flatten it", deepest)},
 }
 
+// slips are what typing and pasting do to a line, and the parser cannot name.
+var slips = []struct {
+	shape   *regexp.Regexp
+	message string
+}{
+	{regexp.MustCompile(`^ *\t`), "this line is indented with a tab; use spaces"},
+	{regexp.MustCompile("^```"), "this line is a Markdown fence; remove it, and the one at the end"},
+	{regexp.MustCompile(`^[ -]*(\w+:?)?[\x{a0}\x{3000}]`), "this line has a no-break or wide space, which YAML takes for text; type a plain space in its place"},
+	{regexp.MustCompile(`^[ -]*\w+：`), `this line has the wide colon "："; type ": " in its place`},
+}
+
 func syntaxProblem(name string, lines []string, err error) Problem {
 	e, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -48,8 +60,13 @@ func syntaxProblem(name string, lines []string, err error) Problem {
 	if mark.Line == 0 { // the parser knows no line for a bad byte
 		mark.Line, mark.Column = 1+slices.IndexFunc(lines, hasBadByte), 1
 	}
-	if mark.Line > 0 && mark.Line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[mark.Line-1], " "), "\t") {
-		message = "this line is indented with a tab; use spaces"
+	// The parser may notice a look-alike character only on the next line.
+	for _, at := range []int{mark.Line, e.ContextMark.Line, mark.Line - 1} {
+		for _, slip := range slips {
+			if at > 0 && at <= len(lines) && slip.shape.MatchString(lines[at-1]) {
+				return Problem{event.Place{File: name, Line: at, Column: 1}, slip.message}
+			}
+		}
 	}
 	return Problem{event.Place{File: name, Line: mark.Line, Column: mark.Column}, message}
 }

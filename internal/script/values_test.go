@@ -49,7 +49,7 @@ func TestSecretsStayAsTheirNames(t *testing.T) {
 	assert.ErrorContains(t, s.Warnings, "3:5: aiAssert holds a secret")
 
 	_, err := load(t, "android: {displayId: ${PIN}, unlockPin: [2580]}\n"+inTask("- sleep: ${PASSWORD}\n- install: ${PASSWORD}\n- {if: ${PIN}, then: [ai: a]}"), variables)
-	assert.Len(t, err.(Problems), 5)
+	assert.Len(t, problemsOf(t, err), 5)
 	assert.NotRegexp(t, "hunter2|2580", err.Error())
 }
 
