@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"image"
 	"slices"
 	"sync"
@@ -44,6 +45,14 @@ func (a *Agent) questionsOf(calls ...action.Call) []question {
 		}
 	}
 	return questions
+}
+
+// words is what the question asks, without its background.
+func (q question) words() string {
+	if q.target != nil {
+		return q.target.Text
+	}
+	return fmt.Sprint(q.query.Prompt.Text, q.query.Fields)
 }
 
 func (q question) id() string {

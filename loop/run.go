@@ -42,6 +42,12 @@ func (r *run) do(ctx context.Context, call action.Call) (any, error) {
 	if r.models == nil && call.NeedsModel() {
 		return nil, errNoModel
 	}
+	for _, q := range r.questionsOf(call) {
+		// "The screen does not show ${TOKEN}" would always be true.
+		if named := r.secrets.named(q.words()); len(named) > 0 {
+			return nil, fmt.Errorf("the model is never told the value of the secret %s, so it cannot look for it: use assertVisible, assertNotVisible or tapOn", named[0])
+		}
+	}
 	switch call.Name() {
 	case action.Act:
 		return r.pursue(ctx, call)

@@ -14,7 +14,7 @@ import (
 	"droidscene/adb"
 )
 
-var secretReference = regexp.MustCompile(`\$\{\w+\}`)
+var secretReference = regexp.MustCompile(`\$\{[^{}]+\}`)
 
 // secrets turns references into values on the way to the device, and values back into references on every other way.
 type secrets struct {

@@ -100,3 +100,19 @@ func TestAPlannerCannotBeSteeredIntoUsingASecret(t *testing.T) {
 		assert.NotContains(t, command, "hunter2")
 	}
 }
+
+func TestNoStatementPassesOnASecretsNameAlone(t *testing.T) {
+	t.Parallel()
+	s := start(t, withSecret(sim.Trains, "Lisbon"))
+	s.must(call("assertVisible", "${PASSWORD}"))
+	assert.NotContains(t, s.fails(event.CauseAssertion, call("assertNotVisible", "${PASSWORD}", "timeout", 1)).Error(), "Lisbon")
+	assert.ErrorContains(t, s.fails(event.CauseStep, call("aiAssert", `the screen does not show "${PASSWORD}"`)), "use assertVisible")
+}
+
+func TestASecretMayHaveAnyName(t *testing.T) {
+	t.Parallel()
+	s := on(t, sim.Profile)
+	s.AddSecret("código-pin", "4711")
+	s.must(call("aiInput", "the Name field", "value", "${código-pin}"))
+	assert.Equal(t, "4711", s.Phone.Facts().Fields["Name field"])
+}

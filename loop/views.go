@@ -68,10 +68,19 @@ func (r *run) survey(ctx context.Context, call action.Call) (survey, error) {
 			return survey{}, err
 		}
 		if before.scene == after.scene || before.frame != nil && after.frame != nil && r.eye.ambient.changedShare(before.frame, after.frame) < tinyChange {
-			return survey{aim: after, matches: matchingViews(call, views, after)}, nil
+			return survey{aim: after, matches: matchingViews(r.withSecrets(call), views, after)}, nil
 		}
 	}
 	return survey{}, errors.New("the screen kept changing while its views were being read")
+}
+
+// withSecrets fills in what views are compared with. That happens here, not in a model.
+func (r *run) withSecrets(call action.Call) action.Call {
+	for _, name := range []string{"text", "id"} {
+		revealed, _ := r.secrets.reveal(call.Text(name), nil)
+		call = call.With(name, revealed)
+	}
+	return call
 }
 
 // tinyChange is the share of the screen that a line of text, such as a running clock, takes.
