@@ -41,8 +41,13 @@ func TestLinesOfSeveralDevices(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, Options{})
 	s.everyOutcome()
+	twin := s.job("twin").on(galaxy)
+	step := twin.begin("aiAssert", "the same")
+	step.Calls[0].Shared, step.Cost.Calls = true, 0
+	twin.record(step)
 	s.finish()
 	for _, want := range []string{
+		"1.2 s  shared with another device (not replayed: first run)\n",
 		"[192.0.2.7:5555]     ✗ aiAssert there are 3 notes",
 		"[emulator-5554] ✓ flaky passed on attempt 2 (flaky)",
 		"[emulator-5554] ✓ moved passed in",

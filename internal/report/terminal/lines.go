@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -110,7 +111,7 @@ func (n *narrator) step(job *running, s *event.Step) []string {
 
 // origin says where a step's answers came from.
 func origin(s *event.Step) string {
-	var replayed, calls, why string
+	var replayed, calls, shared, why string
 	switch r := s.Replay; {
 	case r.Hits > 0 && r.Misses == 0:
 		replayed = "replayed"
@@ -120,10 +121,13 @@ func origin(s *event.Step) string {
 	if s.Cost.Calls > 0 {
 		calls = text.Count(s.Cost.Calls, "call") + ", " + text.Count(s.Cost.InputTokens+s.Cost.OutputTokens, "token")
 	}
+	if slices.ContainsFunc(s.Calls, func(c event.Exchange) bool { return c.Shared && !c.Unused }) {
+		shared = "shared with another device"
+	}
 	if s.Replay.Why != "" {
 		why = "(not replayed: " + text.Line(s.Replay.Why, longestLabel) + ")"
 	}
-	return text.Join(" ", text.Join(", ", replayed, calls), why)
+	return text.Join(" ", text.Join(", ", replayed, calls, shared), why)
 }
 
 // explain sets out the failures that have not been shown yet in this attempt.

@@ -15,19 +15,22 @@ function showAwaited() {
       missing();
       continue;
     }
-    const image = attrs(el("img"), { alt: "The device's screen", decoding: "async", src: source });
+    const image = attrs(el("img"), { alt: "The device's screen", src: source });
     image.addEventListener("error", missing);
     holder.prepend(image);
   }
 }
 
-const inView = new IntersectionObserver((entries) => {
-  for (const entry of entries.filter((e) => e.isIntersecting)) {
-    inView.unobserve(entry.target);
-    awaited.add(/** @type {HTMLElement} */ (entry.target));
+/** @param {Iterable<Element>} holders */
+function reveal(holders) {
+  for (const holder of holders) {
+    inView.unobserve(holder);
+    if (holder instanceof HTMLElement && !holder.querySelector("img")) awaited.add(holder);
   }
   showAwaited();
-}, { rootMargin: "200px" });
+}
+
+const inView = new IntersectionObserver((entries) => reveal(entries.filter((e) => e.isIntersecting).map((e) => e.target)), { rootMargin: "200px" });
 
 const arriving = new MutationObserver(showAwaited);
 arriving.observe(document.body, { childList: true, subtree: true });
@@ -40,13 +43,14 @@ document.addEventListener("DOMContentLoaded", () => {
 function overlay(size, drawing) {
   const svg = shape("svg", { viewBox: `0 0 ${size.width} ${size.height}`, "aria-hidden": "true" });
   const unit = Math.min(size.width, size.height) / 100;
-  /** @param {string} kind @param {number} margin @returns {(box: Quad) => void} */
-  const outline = (kind, margin) => ([left, top, right, bottom]) => svg.append(shape("rect", {
-    class: kind, x: left - margin, y: top - margin, rx: unit,
-    width: right - left + 1 + 2 * margin, height: bottom - top + 1 + 2 * margin,
+  /** @param {string} kind @param {number} marginX @param {number} marginY @returns {(box: Quad) => void} */
+  const outline = (kind, marginX, marginY) => ([left, top, right, bottom]) => svg.append(shape("rect", {
+    class: kind, x: left - marginX, y: top - marginY, rx: unit,
+    width: right - left + 1 + 2 * marginX, height: bottom - top + 1 + 2 * marginY,
   }));
-  drawing.changes?.forEach(outline("change", unit));
-  drawing.boxes?.forEach(outline("target", 0));
+  // A wide margin keeps the outline off the letters beside one that changed.
+  drawing.changes?.forEach(outline("change", 3 * unit, unit));
+  drawing.boxes?.forEach(outline("target", 0, 0));
   for (const [x, y, toX, toY] of drawing.strokes ?? []) {
     if (x !== toX || y !== toY) {
       const turn = Math.atan2(toY - y, toX - x) * 180 / Math.PI;

@@ -104,6 +104,7 @@ function show() {
   document.title = dotted(scenario && titleOf(scenario), tally().map(({ verdict, n }) => `${n} ${verdict}`).join(", "), "droidscene");
   if (!scenario || !attempt || !step) return;
   view.querySelector(".stage")?.replaceChildren(stepView(scenario, attempt, step, here.move));
+  reveal(view.querySelectorAll(".stage [data-frame]")); // at once, so that walking through steps does not flicker
   view.querySelector(".shot[aria-current]")?.removeAttribute("aria-current");
   const shot = view.querySelector(`.shot[data-step="${step.index}"]`), strip = shot?.parentElement;
   if (!(shot instanceof HTMLElement) || !strip) return;

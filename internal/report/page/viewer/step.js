@@ -70,7 +70,7 @@ function stepView(scenario, attempt, step, moveNumber) {
       remarks((step.notes ?? []).map((text) => ({ text }))),
       thought && !step.failure?.message.includes(thought) && part("Reasoning", el("p.thought", thought)),
       moves.length > 1 && part("Actions", moveList(step, chosen, (n) => address(scenario, attempt, step, n))),
-      step.value !== undefined && step.name !== "aiAssert" && part("Result", el("pre", typeof step.value === "string" ? step.value : JSON.stringify(step.value, null, 2))),
+      step.value !== undefined && step.value !== thought && step.name !== "aiAssert" && part("Result", el("pre", typeof step.value === "string" ? step.value : JSON.stringify(step.value, null, 2))),
       step.status !== "unfinished" && part(dotted(duration(step.cost.ms), count(step.cost.calls, "model call"), count(step.cost.input_tokens + step.cost.output_tokens, "token")),
         timeSplit(step.cost),
         replay && el("p.replay", replay),
