@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -44,8 +43,7 @@ type source struct {
 // sources lists the queues that a device can serve: the oldest run's first, and
 // within a run first those that not every device can.
 func (w *worker) sources(key string) (d suite.Device, sources []source) {
-	devices := w.devices()
-	d = devices[slices.IndexFunc(devices, func(d suite.Device) bool { return d.Key() == key })]
+	d = w.pool.Device(key)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, g := range w.guests {
@@ -95,7 +93,9 @@ func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message je
 	for {
 		switch w.claim(ctx, g, bid{Job: t.Job, Device: d}) {
 		case granted:
-			continue
+			if ctx.Err() == nil && w.pool.Device(d.Key()).Ready() {
+				continue
+			}
 		case done:
 			_ = message.Ack()
 			return true
@@ -108,8 +108,7 @@ func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message je
 	}
 }
 
-// claim bids for a job, and runs the attempt if it is granted. After an attempt
-// that leaves this device of no use to the job, it returns busy.
+// claim bids for a job, and runs the attempt if it is granted.
 func (w *worker) claim(ctx context.Context, g *guest, b bid) verdict {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -139,9 +138,7 @@ func (w *worker) claim(ctx context.Context, g *guest, b bid) verdict {
 		w.log("%s: %s, but its run could not be told: %v", name, attempt.Status, err)
 		return busy
 	}
-	if w.log("%s: %s", name, attempt.Status); ctx.Err() != nil || suite.LostDevice(attempt) {
-		return busy
-	}
+	w.log("%s: %s", name, attempt.Status)
 	return granted
 }
 

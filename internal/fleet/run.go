@@ -42,6 +42,7 @@ type run struct {
 	posted   int               // how many of the board's queues have their tickets
 	read     uint64            // the last report dealt with
 	purged   uint64
+	idle     int // beats for which nothing has run
 	outage   time.Duration
 	spent    event.Cost
 	cut      event.Attempt    // why the attempts were told to stop
@@ -174,6 +175,11 @@ func (r *run) tick(ctx context.Context) error {
 			c.turn.AssumeActed()
 			r.end(id, suite.Unfinished(event.CauseDevice, fmt.Sprintf("worker %s stopped answering", c.turn.Device.Worker)))
 		}
+	}
+	if r.idle++; len(r.claims) > 0 {
+		r.idle = 0
+	} else if r.idle == beatsPerLease {
+		r.events.Emit(&event.Notice{Text: "waiting for a free device; other runs may be using the farm"})
 	}
 	if r.read > r.purged && r.reports.Purge(ctx, jetstream.WithPurgeSequence(r.read+1)) == nil {
 		r.purged = r.read

@@ -52,8 +52,12 @@ func Work(ctx context.Context, options Worker) error {
 	if !all {
 		w.serials = serials
 	}
+	connect := map[string][]string{}
+	for _, serial := range serials {
+		connect[serial] = nil
+	}
 	w.pool = suite.OpenPool(ctx, options.Host, suite.PoolOptions{
-		Worker: options.Name, Connect: serials, Describe: true,
+		Worker: options.Name, Connect: connect, Describe: true,
 		Events: func(e event.Event) { w.log("%s", e.Body.(*event.Notice).Text) },
 	})
 	defer w.pool.Close()
@@ -93,7 +97,12 @@ func (w *worker) work(ctx context.Context) error {
 	}
 	w.log("worker %s is connected to %s", w.Name, w.nc.ConnectedAddr())
 	var tasks sync.WaitGroup
-	tasks.Go(func() { w.sweep(ctx) })
+	tasks.Go(func() {
+		var unheard map[runID]int
+		for suite.Sleep(ctx, w.lease) {
+			unheard = w.sweep(ctx, unheard)
+		}
+	})
 	ticker := time.NewTicker(w.beat())
 	defer ticker.Stop()
 	known := map[string]suite.Device{}
@@ -219,26 +228,24 @@ func (w *worker) dismiss(which func(*guest) bool) {
 // abandonedAfter is how many leases the streams of a killed run are kept.
 const abandonedAfter = 20
 
-// sweep removes what killed runs have left on NATS.
-func (w *worker) sweep(ctx context.Context) {
-	unheard := map[runID]int{}
-	for suite.Sleep(ctx, w.lease) {
-		listed := map[runID]int{}
-		for name := range w.js.StreamNames(ctx).Name() {
-			if match := streamOfRun.FindStringSubmatch(name); match != nil {
-				listed[runID(match[1])] = unheard[runID(match[1])] + 1
-			}
-		}
-		w.mu.Lock()
-		for _, g := range w.guests {
-			delete(listed, g.id)
-		}
-		w.mu.Unlock()
-		unheard = listed
-		for id, leases := range unheard {
-			if leases >= abandonedAfter && w.remove(ctx, id) == nil {
-				w.log("removed the streams of run %s, which was abandoned", id)
-			}
+// sweep removes what killed runs have left on NATS. It is called once a lease,
+// and counts for how many leases each run with streams has been unheard.
+func (w *worker) sweep(ctx context.Context, before map[runID]int) (unheard map[runID]int) {
+	unheard = map[runID]int{}
+	for name := range w.js.StreamNames(ctx).Name() {
+		if match := streamOfRun.FindStringSubmatch(name); match != nil {
+			unheard[runID(match[1])] = before[runID(match[1])] + 1
 		}
 	}
+	w.mu.Lock()
+	for _, g := range w.guests {
+		delete(unheard, g.id)
+	}
+	w.mu.Unlock()
+	for id, leases := range unheard {
+		if leases >= abandonedAfter && w.remove(ctx, id) == nil {
+			w.log("removed the streams of run %s, which was abandoned", id)
+		}
+	}
+	return unheard
 }

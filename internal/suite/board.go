@@ -210,7 +210,8 @@ func (b *Board) finish(j *Job, cut event.Attempt) event.Status {
 	}
 	j.attempts, j.ended = nil, true
 	b.summary.Count(result)
-	if j.Queue != &b.setups {
+	// That some of a file's tasks pass does not clear the file.
+	if j.Queue != &b.setups && (!j.Scenario.Pruned || result.Status != event.Passed) {
 		b.history.note(result)
 	}
 	b.plan.Events.For(j.ID, 0).Emit(&event.JobEnded{Result: result})

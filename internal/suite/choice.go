@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 
 	"droidscene/adb"
+	"droidscene/event"
 	"droidscene/internal/script"
 )
 
@@ -23,13 +25,14 @@ type local struct {
 }
 
 // openLocal reaches the servers that the scenarios need, and settles which devices they may use.
-func openLocal(ctx context.Context, plan Plan, host Host) (*local, error) {
+func openLocal(ctx context.Context, plan Plan, host Host, notices event.Sink) (*local, error) {
 	l := &local{only: map[string]string{}}
 	l.serials, l.all = ParseDevices(plan.Devices)
 	if fallback := host.Servers[0].Serial; len(l.serials) == 0 && !l.all && fallback != "" {
 		l.serials = []string{fallback}
 	}
-	options := PoolOptions{Connect: slices.Clone(l.serials), Grace: plan.Grace, Events: plan.Events}
+	named := l.serials
+	options := PoolOptions{Connect: map[string][]string{}, Grace: plan.Grace, Events: notices}
 	if l.all = l.all || plan.EachDevice && len(l.serials) == 0; l.all {
 		l.serials = nil
 	}
@@ -43,10 +46,10 @@ func openLocal(ctx context.Context, plan Plan, host Host) (*local, error) {
 		if sc.ADB != (script.ADB{}) {
 			own = append(own, ServerFor(sc, host.Servers[0]))
 		}
-		shared = shared || ownAddress(sc) == ""
+		shared = shared || ownAddress(sc, l.servers[0]) == ""
 		options.Describe = options.Describe || !sc.Requires.IsZero()
-		if sc.DeviceID != "" && !slices.Contains(options.Connect, sc.DeviceID) {
-			options.Connect = append(options.Connect, sc.DeviceID)
+		for _, serial := range WantOf(sc, named).Serials {
+			options.Connect[serial] = l.Want(sc).Servers
 		}
 	}
 	if !shared {
@@ -68,16 +71,21 @@ func ServerFor(sc *script.Scenario, usual *adb.Server) *adb.Server {
 	if sc.ADB == (script.ADB{}) {
 		return usual
 	}
-	server := adb.NewServer(cmp.Or(ownAddress(sc), usual.Addr))
-	server.Binary, server.Scrcpy, server.Serial = cmp.Or(sc.ADB.Path, usual.Binary), usual.Scrcpy, usual.Serial
+	server := usual.At(cmp.Or(ownAddress(sc, usual.Addr), usual.Addr))
+	server.Binary = cmp.Or(sc.ADB.Path, usual.Binary)
 	return server
 }
 
-func ownAddress(sc *script.Scenario) string {
+// ownAddress is "" for a scenario that names no server. The half that it leaves out is usual's.
+func ownAddress(sc *script.Scenario, usual string) string {
 	if sc.ADB.Host == "" && sc.ADB.Port == 0 {
 		return ""
 	}
-	return canonicalAddress(net.JoinHostPort(sc.ADB.Host, strconv.Itoa(cmp.Or(sc.ADB.Port, 5037))))
+	host, port, _ := net.SplitHostPort(usual)
+	if sc.ADB.Port != 0 {
+		port = strconv.Itoa(sc.ADB.Port)
+	}
+	return canonicalAddress(net.JoinHostPort(cmp.Or(sc.ADB.Host, host), port))
 }
 
 // chooseOnly picks the device of a scenario for which nobody chose. It is fixed
@@ -87,16 +95,12 @@ func (l *local) chooseOnly(sc *script.Scenario) error {
 	if l.all || len(want.Serials) > 0 {
 		return nil
 	}
-	list := l.listings(want)
-	chosen, err := adb.Choose(list, "")
-	switch {
-	case err == nil:
-		l.only[ownAddress(sc)] = chosen.Serial
-	case len(list) == 1:
-		l.only[ownAddress(sc)] = list[0].Serial // it may be booting; if not, its trouble is the result
-	case len(list) > 1:
+	chosen, err := adb.Choose(l.listings(want), "")
+	if err != nil && !errors.Is(err, adb.ErrUnreachable) {
 		return err
 	}
+	// One that is not ready may be booting; if not, its trouble is the result.
+	l.only[ownAddress(sc, l.servers[0])] = chosen.Serial
 	return nil
 }
 
@@ -111,7 +115,7 @@ func (l *local) listings(w Want) []adb.Listing {
 }
 
 func (l *local) Want(sc *script.Scenario) Want {
-	serials, own := l.serials, ownAddress(sc)
+	serials, own := l.serials, ownAddress(sc, l.servers[0])
 	if only := l.only[own]; only != "" {
 		serials = []string{only}
 	}

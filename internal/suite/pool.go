@@ -33,18 +33,17 @@ type Pool struct {
 // PoolOptions say how a Pool is used.
 type PoolOptions struct {
 	Worker   string        // the name that a farm knows this host by
-	Connect  []string      // serials; those of the form host:port are kept connected
 	Describe bool          // ask each device for its properties before it is used
 	Grace    time.Duration // how long a device that is listed as offline may take to come up
 	Events   event.Sink    // for notices
+	// Connect holds serials, each with the addresses of the servers that it may be on (nil: any).
+	// Those of the form host:port are kept connected.
+	Connect map[string][]string
 }
 
 // OpenPool lists the host's devices and starts to follow them.
 func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
 	host.Rest, o.Grace = cmp.Or(host.Rest, time.Second), cmp.Or(o.Grace, defaultGrace)
-	if host.Play == nil {
-		host.Play = play.Run
-	}
 	host.Servers = distinct(host.Servers)
 	p := &Pool{host: host, options: o, changed: make(chan struct{}, 1), members: map[string]*member{}, faults: map[string]error{}}
 	ctx, p.stop = context.WithCancel(ctx)
@@ -59,7 +58,7 @@ func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
 		})
 	}
 	first.Wait()
-	for _, serial := range o.Connect {
+	for serial := range o.Connect {
 		if adb.IsNetworkSerial(serial) {
 			first.Go(func() { p.connect(ctx, serial) })
 			p.spawn(func(ctx context.Context) { p.keepConnected(ctx, serial) })
@@ -116,6 +115,13 @@ func (p *Pool) Devices() []Device {
 	return devices
 }
 
+// Device returns the present state of one that Devices has listed.
+func (p *Pool) Device(key string) Device {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.members[key].view()
+}
+
 // Faults lists the servers, and the host:port serials, that could not be reached.
 func (p *Pool) Faults() map[string]error {
 	p.mu.Lock()
@@ -161,12 +167,17 @@ func (p *Pool) Play(ctx context.Context, d Device, sc *script.Scenario, adjust f
 	stage := p.host.Stage
 	stage.Server, stage.Serial = m.server, d.Serial
 	adjust(&stage)
-	attempt := p.host.Play(ctx, sc, stage)
+	attempt := play.Run(ctx, sc, stage)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if LostDevice(attempt) {
-		p.setAside(m, attempt.Failure.Message)
+	// The device may also have gone after a failure, which then stands.
+	failures := []*event.Failure{attempt.Failure}
+	for _, task := range attempt.Tasks {
+		failures = append(failures, task.Failure)
+	}
+	if i := slices.IndexFunc(failures, func(f *event.Failure) bool { return f != nil && f.Cause == event.CauseDevice }); i >= 0 {
+		p.setAside(m, failures[i].Message)
 	} else {
 		m.strikes = 0
 	}
@@ -196,25 +207,25 @@ func (p *Pool) track(ctx context.Context, server *adb.Server) {
 
 // connect attaches a host:port device to the first server that can reach it, unless one has it.
 func (p *Pool) connect(ctx context.Context, serial string) {
-	p.mu.Lock()
-	servers := p.host.Servers
-	for _, m := range p.members {
-		if m.device.Serial == serial {
-			if servers = []*adb.Server{m.server}; m.listed {
-				p.mu.Unlock()
+	want := Want{Serials: []string{serial}, Servers: p.options.Connect[serial]}
+	for _, d := range p.Devices() {
+		if want.names(d) {
+			if _, listed := p.listing(d); listed {
 				return
 			}
+			want.Servers = []string{d.Server}
 		}
 	}
-	p.mu.Unlock()
-	for _, server := range servers {
+	for _, server := range p.host.Servers {
+		if len(want.Servers) > 0 && !slices.Contains(want.Servers, address(server)) {
+			continue
+		}
 		var list []adb.Listing
 		err := server.Connect(ctx, serial)
 		if err == nil {
 			list, err = server.Devices(ctx)
 		}
-		p.setFault(serial, err)
-		if err == nil {
+		if p.setFault(serial, err); err == nil {
 			p.update(server, list)
 			return
 		}

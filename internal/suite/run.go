@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"droidscene/event"
@@ -15,7 +16,13 @@ func Run(ctx context.Context, plan Plan, host Host) (event.Summary, error) {
 	if len(plan.Scenarios) == 0 {
 		return NewBoard(plan, nil).Close(), nil
 	}
-	site, err := openLocal(ctx, plan, host)
+	// Nothing comes before RunStarted. The remarks tell of any trouble until then.
+	var started atomic.Bool
+	site, err := openLocal(ctx, plan, host, func(e event.Event) {
+		if started.Load() {
+			plan.Events.Emit(e.Body)
+		}
+	})
 	if err != nil {
 		return event.Summary{}, err
 	}
@@ -23,6 +30,7 @@ func Run(ctx context.Context, plan Plan, host Host) (event.Summary, error) {
 		board: NewBoard(plan, site), pool: site.pool, ended: make(chan outcome),
 		unlock: map[string]func(){}, told: map[string]bool{},
 	}
+	started.Store(true)
 	for _, remark := range site.remarks(plan) {
 		r.board.warn("%s", remark)
 	}

@@ -55,8 +55,6 @@ type Host struct {
 	LockDir string
 	// Rest is the first pause before a device that was set aside is tried again (1 s).
 	Rest time.Duration
-	// Play runs one attempt; nil means play.Run.
-	Play func(context.Context, *script.Scenario, play.Stage) event.Attempt
 }
 
 // A UsageError is a request that cannot be carried out as it stands. Nothing was run.

@@ -1,0 +1,190 @@
+package fleet
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/event"
+	"droidscene/internal/script"
+	"droidscene/internal/suite"
+	. "droidscene/internal/suite/suitetest"
+	"droidscene/sim"
+)
+
+func load(t *testing.T, text string, variables map[string]string) []*script.Scenario {
+	t.Helper()
+	sc, err := script.Load(Write(t, t.TempDir(), "s.yaml", text), script.Options{LookupEnv: func(name string) (string, bool) {
+		value, ok := variables[name]
+		return value, ok
+	}})
+	require.NoError(t, err)
+	return []*script.Scenario{sc}
+}
+
+func flow(steps ...string) string {
+	return "tasks:\n  - name: t\n    flow:\n      - " + strings.Join(steps, "\n      - ") + "\n"
+}
+
+func newModel(t *testing.T) *sim.Model {
+	model, err := sim.NewModel(sim.ModelOptions{})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = model.Close() })
+	return model
+}
+
+var signInPhone = sim.PhoneOptions{Serial: "a", Screen: sim.SignIn, Size: image.Pt(360, 800)}
+
+func TestFilesAndVariablesTravelAndSecretsAreNotStored(t *testing.T) {
+	t.Parallel()
+	const secret = "hunter2-e5f1a9"
+	h, rack := newHub(t, shortLease, func(o *server.Options) { o.MaxPayload = 200 << 10 }), NewRack(t, Phones("a")...)
+	h.process("w", rack, map[string]string{"CITY": "the worker's"})
+	dir, apk := t.TempDir(), "PK"+strings.Repeat("apk", 1<<20)
+	scenarios := load(t, "android: {}\n"+flow(
+		"install: "+Write(t, dir, "app.apk", apk),
+		"{pushFile: '"+Write(t, dir, "notes.txt", "hello")+"', to: /sdcard/}",
+		"{runAdbShell: cat /sdcard/big, name: big}",
+		"runAdbShell: getprop mark ${CITY} ${PASSWORD}",
+	), map[string]string{"CITY": "Porto", "PASSWORD": secret, "UNUSED": "x"})
+	big := strings.Repeat("line\n", 50<<10) // more than a message holds
+	rack.Phones[0].FailNth("cat /sdcard/big", 0, sim.Fault{Stdout: big})
+	var stored []byte
+	rack.OnMark(func(*sim.Phone, string) sim.Fault {
+		require.NoError(t, os.RemoveAll(dir))
+		_ = filepath.WalkDir(h.options.StoreDir, func(path string, _ fs.DirEntry, _ error) error {
+			data, _ := os.ReadFile(path) // folders, and files that have just gone, hold nothing
+			stored = append(stored, data...)
+			return nil
+		})
+		return sim.Fault{}
+	})
+
+	exit, results := h.submit(suite.Plan{Scenarios: scenarios}).end(t)
+	require.Equal(t, suite.ExitPassed, exit, "%+v", results[0].Failure)
+	assert.Equal(t, []string{"Porto " + secret + "@a"}, rack.Marks())
+	assert.True(t, apk == string(rack.Phones[0].Facts().Installs[0].APKs[0]))
+	notes, _ := rack.Phones[0].File("/sdcard/notes.txt")
+	assert.Equal(t, "hello", string(notes))
+	assert.True(t, strings.TrimSpace(big) == strings.TrimSpace(results[0].Attempts[0].Values["big"].(string)))
+	assert.True(t, bytes.Contains(stored, []byte("${PASSWORD}")))
+	assert.False(t, bytes.Contains(stored, []byte(secret)))
+}
+
+func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
+	t.Parallel()
+	h, model := newHub(t, shortLease), newModel(t)
+	scenarios := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)
+	var calls []int
+	for _, name := range []string{"first", "second"} {
+		kill := h.process(name, NewRack(t, signInPhone), model.Env())
+		tr := submit(t.Context(), suite.Plan{Scenarios: scenarios}, Submission{Link: h.link, Frames: true})
+		exit, results := tr.end(t)
+		require.Equal(t, suite.ExitPassed, exit, "%+v", results[0].Failure)
+		_, err := jpeg.Decode(bytes.NewReader(Bodies[event.Frame](&tr.Record)[0].JPEG))
+		require.NoError(t, err)
+		calls = append(calls, model.Calls())
+		kill()
+	}
+	assert.Equal(t, []int{1, 1}, calls)
+}
+
+func TestACapOnCallsCoversTheRun(t *testing.T) {
+	t.Parallel()
+	h, model := newHub(t, shortLease), newModel(t)
+	h.process("w", NewRack(t, signInPhone), model.Env())
+	sc := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)[0]
+	plan := suite.Plan{Scenarios: []*script.Scenario{sc, sc, sc, sc}}
+	exit, results := submit(t.Context(), plan, Submission{Link: h.link, NoCache: true, MaxCalls: 1}).end(t)
+	assert.Equal(t, suite.ExitUnreachable, exit)
+	assert.Equal(t, "the run passed its cap of 1 model calls", results[3].Failure.Message)
+	assert.Equal(t, 2, model.Calls())
+}
+
+func TestAJobCannotRedirectTheWorkersKeyOrItsADB(t *testing.T) {
+	t.Parallel()
+	h, workers, jobs := newHub(t, shortLease), newModel(t), newModel(t) // both want the same key
+	own, other := NewRack(t, signInPhone), NewRack(t, Phones("a")...)
+	h.process("w", own, workers.Env())
+	cacheDir := filepath.Join(t.TempDir(), "cache")
+	_, port, _ := strings.Cut(other.Addr(), ":")
+	redirect := fmt.Sprintf("android: {}\nagent:\n  modelConfig: {MIDSCENE_MODEL_BASE_URL: %q, MIDSCENE_MODEL_NAME: m, MIDSCENE_MODEL_FAMILY: qwen3-vl}\n", jobs.URL())
+	elsewhere := fmt.Sprintf("android: {remoteAdbHost: 127.0.0.1, remoteAdbPort: %s, androidAdbPath: no-such-program}\nagent: {cache: {id: x, cacheDir: '%s'}}\n", port, cacheDir)
+	steps := flow("aiAssert: the Sign in button is visible", "runAdbShell: getprop mark x")
+
+	tr := h.submit(suite.Plan{Scenarios: append(load(t, redirect+steps, nil), load(t, elsewhere+steps, nil)...)})
+	_, results := tr.end(t)
+	assert.Equal(t, event.CauseModel, results[0].Failure.Cause, "the job's model got no key")
+	assert.Equal(t, event.Passed, results[1].Status)
+	assert.Equal(t, []string{"x@a"}, own.Marks())
+	assert.Empty(t, other.Phones[0].Facts().Commands)
+	assert.NoDirExists(t, cacheDir)
+	assert.True(t, tr.Said("no effect on a farm"))
+}
+
+func TestABundleSeesNoneOfTheWorkersVariablesOrFiles(t *testing.T) {
+	t.Setenv("WORKERS_OWN", "private")
+	dir := t.TempDir()
+	private := Write(t, dir, "private.png", "private")
+	for text, want := range map[string]string{
+		flow("runAdbShell: echo ${WORKERS_OWN}"):                                                     "WORKERS_OWN",
+		flow("{pushFile: '" + private + "', to: /sdcard/}"):                                          "private.png",
+		flow("install: '" + private + "'"):                                                           "private.png",
+		flow("aiTap: {prompt: it, images: [{name: it, url: '" + private + "'}]}"):                    "private.png",
+		"agent: {modelConfig: {MIDSCENE_MODEL_PROMPT_FILE: '" + private + "'}}\n" + flow("ai: go"):   "private.png",
+		"agent: {modelConfig: {DROIDSCENE_MODEL_PROMPT_FILE: '" + private + "'}}\n" + flow("ai: go"): "private.png",
+	} {
+		file := Write(t, dir, "s.yaml", "android: {}\n"+text)
+		_, err := script.Load(file, script.Options{})
+		require.NoError(t, err, "it loads where it was written")
+		_, err = bundle{File: "s.yaml"}.load(map[string]string{"s.yaml": file})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzBaseName(f *testing.F) {
+	for _, seed := range []string{"app.apk", "../../x", "..", `..\..\x`, "/", "", `C:\a\b.apk`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		assert.Equal(t, "jobs", filepath.Dir(filepath.Join("jobs", baseName(name))))
+	})
+}
+
+func TestTheCacheLosesNoUpdateAndHoldsLargeBooks(t *testing.T) {
+	t.Parallel()
+	store := cache{newHub(t, time.Minute).bus()}
+	data, err := store.Load(t.Context(), "book")
+	require.NoError(t, err)
+	require.Nil(t, data)
+	const writers, each = 6, 300 << 10
+	var all sync.WaitGroup
+	for range writers {
+		all.Go(func() {
+			assert.NoError(t, store.Update(t.Context(), "book", func(old []byte) ([]byte, error) {
+				return append(old, make([]byte, each)...), nil
+			}))
+		})
+	}
+	all.Wait()
+	data, err = store.Load(t.Context(), "book")
+	require.NoError(t, err)
+	assert.Equal(t, writers*each, len(data))
+	books, err := store.js.ObjectStore(t.Context(), cacheBucket)
+	require.NoError(t, err)
+	kept, err := books.List(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, kept, 1)
+}
