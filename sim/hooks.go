@@ -54,7 +54,7 @@ func (p *Phone) hooked(ctx context.Context, hooks *[]func(string) Fault, command
 		run(fault.DropAfter)
 	}
 	if fault.DropBefore || fault.DropAfter {
-		l := ctx.Value(linkKey{}).(*link)
+		l := linkOf(ctx)
 		if fault.DropBefore || fault.Kill {
 			l.noHangup.Store(false)
 		}

@@ -22,11 +22,14 @@ type link struct {
 	cancel   context.CancelFunc // hangs up
 	kill     context.CancelFunc // ends its shell, even one that ignores hang-ups
 	noHangup atomic.Bool
+	handoffs sync.Map // of tickets to the handoff that each stands for
 }
 
 type linkKey struct{}
 
-func ignoreHangup(ctx context.Context) { ctx.Value(linkKey{}).(*link).noHangup.Store(true) }
+func linkOf(ctx context.Context) *link { return ctx.Value(linkKey{}).(*link) }
+
+func ignoreHangup(ctx context.Context) { linkOf(ctx).noHangup.Store(true) }
 
 func (l *link) drop() {
 	if l.Close(); !l.noHangup.Load() {

@@ -8,14 +8,9 @@ import (
 	"image"
 	"image/jpeg"
 	"image/png"
-	"io"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
-	"github.com/klauspost/compress/gzip"
 
 	"droidscene/sim/internal/scene"
 	"droidscene/sim/internal/shell"
@@ -116,7 +111,8 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 		fmt.Fprint(c.Stderr, manyDisplays)
 	}
 
-	parts := p.encode(view.Render(size), format)
+	picture := view.Render(size)
+	parts := p.encode(picture, format)
 	perMegapixel := map[string]time.Duration{"-p": costs.PNG, "-j": costs.JPEG}[format]
 	if pause(ctx, costs.Capture+perMegapixel*time.Duration(size.X*size.Y)/1e6-time.Since(began)) != nil {
 		return 1
@@ -127,7 +123,11 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 		}
 		return 0
 	}
-	fmt.Fprint(c.Stdout, p.options.CaptureNoise)
+	parts = slices.Insert(parts, 0, []byte(p.options.CaptureNoise))
+	if c.Reader() == "gzip" {
+		handOff(ctx, c, fmt.Sprint(picture.ID, format, p.options.PixelFormat, p.options.API, p.options.CaptureNoise), parts)
+		return 0
+	}
 	for _, part := range parts {
 		_, _ = c.Stdout.Write(part)
 	}
@@ -175,35 +175,4 @@ func repack(img *image.RGBA, pixelFormat int) []byte {
 		}
 	}
 	return out
-}
-
-var gzipBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// gzip compresses standard input, and lets the result out at the pace of the phone's processor.
-func (p *Phone) gzip(ctx context.Context, c *shell.Call) int {
-	if slices.ContainsFunc(c.Args, func(arg string) bool { return arg != "-1" && arg != "-c" && arg != "-1c" && arg != "-f" }) {
-		return c.Unsupported()
-	}
-	in := gzipBuffers.Get().(*bytes.Buffer)
-	defer gzipBuffers.Put(in)
-	in.Reset()
-	_, _ = io.CopyN(in, c.Stdin, 1)
-	began := time.Now()
-	_, _ = in.ReadFrom(c.Stdin)
-	packed := scene.Encoded(xxhash.Sum64(in.Bytes()), func() []byte {
-		var out bytes.Buffer
-		w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-		_, _ = w.Write(in.Bytes())
-		w.Close()
-		return out.Bytes()
-	})
-	const pieces = 8
-	length := transferTime(in.Len(), p.options.Costs.Gzip)
-	for i := range pieces {
-		if pause(ctx, length*time.Duration(i+1)/pieces-time.Since(began)) != nil {
-			return 1
-		}
-		_, _ = c.Stdout.Write(packed[len(packed)*i/pieces : len(packed)*(i+1)/pieces])
-	}
-	return 0
 }

@@ -103,6 +103,7 @@ func (s *Shell) run(ctx context.Context, line string, c *Call) int {
 	if err != nil {
 		return c.Fail(1, "/system/bin/sh: syntax error: %v", err)
 	}
+	syntax.Walk(script, prepare)
 	runner, err := interp.New(interp.Env(c.env), interp.StdIO(c.Stdin, c.Stdout, c.Stderr),
 		func(r *interp.Runner) error { r.Dir = c.dir; return nil },
 		interp.CallHandler(s.divert),
@@ -123,6 +124,32 @@ func (s *Shell) run(ctx context.Context, line string, c *Call) int {
 		return c.Fail(1, "/system/bin/sh: %v", err)
 	}
 	return 0
+}
+
+const readerVariable = "PIPED_TO"
+
+// Reader names the program that this one's output is piped straight to, if any.
+func (c *Call) Reader() string { return c.Getenv(readerVariable) }
+
+// prepare edits a script before it runs.
+func prepare(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.BinaryCmd:
+		writer, _ := node.X.Cmd.(*syntax.CallExpr)
+		reader, _ := node.Y.Cmd.(*syntax.CallExpr)
+		redirected := slices.ContainsFunc(node.X.Redirs, func(r *syntax.Redirect) bool { return r.N == nil || r.N.Value != "2" })
+		if node.Op == syntax.Pipe && writer != nil && reader != nil && len(reader.Args) > 0 && !redirected {
+			writer.Assigns = append(writer.Assigns, &syntax.Assign{Name: &syntax.Lit{Value: readerVariable}, Value: reader.Args[0]})
+		}
+	case *syntax.Assign:
+		// The interpreter would keep the backslash of v='it'\''s'.
+		for i := 0; node.Value != nil && i < len(node.Value.Parts); i++ {
+			if literal, ok := node.Value.Parts[i].(*syntax.Lit); ok && literal.Value == `\'` {
+				node.Value.Parts[i] = &syntax.SglQuoted{Value: "'"}
+			}
+		}
+	}
+	return true
 }
 
 // divert replaces the builtins that would look at the host's disk or processes.

@@ -21,6 +21,7 @@ func output(t *testing.T, line string) string {
 func TestUtilities(t *testing.T) {
 	for line, want := range map[string]string{
 		`echo 'a  $b' "it's"`:                                        "a  $b it's\n",
+		`v='it'\''s'; echo "$v"`:                                     "it's\n",
 		`seq 12 | grep -E '^1.|3' | tail -n 2`:                       "11\n12\n",
 		`seq 5 | grep -m1 -A1 -e 2 -e 4`:                             "2\n3\n",
 		`seq 3 | grep '1\|3' | wc -l; seq 3 | grep -q 7; echo $?`:    "2\n1\n",
