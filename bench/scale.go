@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"droidscene/sim"
+)
+
+const (
+	opening = "android:\ntasks:\n  - name: Book tickets\n    flow:\n"
+	// lap books a ticket, from the home screen and back to it.
+	lap = `      - aiTap: the Find trains button
+      - aiTap: the Book button for Porto
+      - aiTap: the Confirm button
+      - aiAssert: the total is "€59.00"
+      - aiTap: the Done button
+`
+	lapSteps = 5
+)
+
+var smallerScreen = image.Pt(720, 1600)
+
+func (b *bench) long(ctx context.Context) error {
+	const laps, part = 500 / lapSteps, 100 / lapSteps
+	header("Run", "Steps", "Time a step", "Memory")
+	lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: smallerScreen, Screen: sim.Home})}
+	return b.trial(lab, map[string]string{file: opening + strings.Repeat(lap, laps)}, func(t *trial) error {
+		runs, err := t.twice(ctx, laps, b.droidscene(t, file)...)
+		if err != nil {
+			return err
+		}
+		for i, o := range runs {
+			for from := 0; from < laps; from += 2 * part {
+				r := o.stretch(max(from, 1), from+part)
+				row(runNames[i], fmt.Sprintf("%d–%d", from*lapSteps+1, (from+part)*lapSteps), millis(r.at/lapSteps), megabytes(r.resident))
+			}
+		}
+		return nil
+	})
+}
+
+// cache fills the cache through the binary itself, with one entry for each of many different assertions.
+func (b *bench) cache(ctx context.Context) error {
+	header("Entries", "On disk", "Calls, second run", "Time a step", "Memory")
+	for _, entries := range []int{500, 5000} {
+		scenario := []string{opening}
+		for n := range entries {
+			scenario = append(scenario, fmt.Sprintf("      - aiAssert: the screen does not show \"error %d\"\n", n))
+		}
+		lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Screen: sim.Trains})}
+		err := b.trial(lab, map[string]string{file: strings.Join(scenario, "")}, func(t *trial) error {
+			runs, err := t.twice(ctx, 0, b.droidscene(t, file)...)
+			if err != nil {
+				return err
+			}
+			size, err := folderSize(filepath.Join(t.dir, "droidscene_run", "cache"))
+			row(entries, megabytes(size), runs[1].calls, millis(runs[1].wall/time.Duration(entries)), megabytes(runs[1].peak))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func folderSize(dir string) (total int, err error) {
+	err = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			total += int(info.Size())
+		}
+		return err
+	})
+	return total, err
+}
+
+func (b *bench) farm(ctx context.Context) error {
+	header("Phones", "Time", "Calls", "CPU", "Memory", "For each further phone")
+	var alone int
+	for _, n := range []int{1, 8, 64} {
+		phone := sim.PhoneOptions{Size: usualScreen, Density: 420, Costs: profiles[b.profile], Screen: sim.Home}
+		lab := sim.Options{Phones: b.phones(n, phone), Model: sim.ModelOptions{Think: 2 * time.Second}}
+		err := b.trial(lab, map[string]string{file: opening + lap}, func(t *trial) error {
+			o, err := t.run(ctx, n, b.binary, "run", "--device", "all", "--each-device", file)
+			if err != nil {
+				return err
+			}
+			if n == 1 {
+				alone = o.peak
+			}
+			row(append(append([]any{n}, o.cells()...), megabytes((o.peak-alone)/max(n-1, 1)))...)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) soak(ctx context.Context) error {
+	const scenarios, phones, part = 1000, 16, 200
+	header("Scenarios", "Time a scenario", "Memory", "Goroutines", "Sockets")
+	files := map[string]string{}
+	for n := range scenarios {
+		files[fmt.Sprintf("%04d.yaml", n)] = opening + lap
+	}
+	return b.trial(sim.Options{Phones: b.phones(phones, sim.PhoneOptions{Screen: sim.Home})}, files, func(t *trial) error {
+		t.env = append(t.env, traceGoroutines)
+		o, err := t.run(ctx, scenarios, b.binary, "run", "--device", "all", ".")
+		if err != nil {
+			return err
+		}
+		for from := 0; from < scenarios; from += part {
+			r := o.stretch(max(from, 1), from+part)
+			var sockets any = r.sockets
+			if r.resident == 0 {
+				sockets = unmeasured
+			}
+			row(fmt.Sprintf("%d–%d", from+1, from+part), millis(r.at*phones), megabytes(r.resident), r.goroutines, sockets)
+		}
+		return nil
+	})
+}
