@@ -124,7 +124,18 @@ type Summary struct {
 
 // Count adds one result.
 func (s *Summary) Count(r Result) {
-	*map[Status]*int{Passed: &s.Passed, Failed: &s.Failed, Errored: &s.Errored, Skipped: &s.Skipped, Interrupted: &s.Interrupted}[r.Status]++
+	switch r.Status {
+	case Passed:
+		s.Passed++
+	case Failed:
+		s.Failed++
+	case Skipped:
+		s.Skipped++
+	case Interrupted:
+		s.Interrupted++
+	default: // also a status from a damaged record, of which nothing is known
+		s.Errored++
+	}
 	if r.Flaky {
 		s.Flaky++
 	}
