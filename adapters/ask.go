@@ -54,6 +54,9 @@ func (m *model) ask(ctx context.Context, r Request, q question) (chat.Reply, err
 			return answer, nil
 		}
 		if tries > min(maxCorrections, m.slot.Retries) {
+			if answer.Cut == "length" {
+				answered.Err = fmt.Errorf("%w; if it needs more room, raise %sMAX_TOKENS or the server's context size", answered.Err, m.slot.Settings)
+			}
 			return chat.Reply{}, &ReplyError{Model: m.slot.Model, Reply: answer.Text, Tries: tries, Err: answered.Err}
 		}
 		answer.Text = cmp.Or(strings.TrimSpace(fmt.Sprintf("%.*s", maxRepeated, answer.Text)), "(nothing)")

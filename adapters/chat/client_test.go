@@ -19,7 +19,7 @@ import (
 
 const (
 	testKey    = "sk-test-0123456789"
-	completion = `{"choices":[{"message":{"content":"hello"},"finish_reason":"stop"}],"usage":{"prompt_tokens":70,"completion_tokens":5}}`
+	completion = `{"choices":[{"message":{"content":"hello"},"finish_reason":"stop"}],"usage":{"prompt_tokens":70,"completion_tokens":2,"total_tokens":75}}`
 )
 
 func serve(t *testing.T, handle http.HandlerFunc) Endpoint {

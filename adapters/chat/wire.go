@@ -122,7 +122,9 @@ func (c *Client) send(ctx context.Context, r Request) (Reply, error) {
 
 func replyOf(response openai.ChatCompletionResponse, body []byte) Reply {
 	choice := response.Choices[0]
-	reply := Reply{Text: choice.Message.Content, InputTokens: max(0, response.Usage.PromptTokens), OutputTokens: max(0, response.Usage.CompletionTokens)}
+	used := response.Usage
+	// Some servers count thinking only in the total.
+	reply := Reply{Text: choice.Message.Content, InputTokens: max(0, used.PromptTokens), OutputTokens: max(0, used.CompletionTokens, used.TotalTokens-used.PromptTokens)}
 	var dropped struct {
 		Choices []struct {
 			Message struct {
