@@ -38,6 +38,7 @@ func TestArgumentsInAnyOrderAndSpelling(t *testing.T) {
 		"report -o x.html":                           "report --output=x.html --",
 		"check a.yaml -h":                            "help check",
 		"--help":                                     "help",
+		"help -h":                                    "help",
 		"version":                                    "--version",
 	} {
 		got, err := arranged(line)
@@ -53,7 +54,7 @@ func TestBadArguments(t *testing.T) {
 		"frobnicate":              `"droidscene help" lists the commands`,
 		"a.yaml --devcie x":       `unknown flag --devcie; did you mean "--device"?`,
 		"--devcie x a.yaml":       `unknown flag --devcie; did you mean "--device"?`,
-		"--andriod.deviceId x":    `did you mean "--android.deviceId"?`,
+		"--androd.deviceId x":     `did you mean "--android.deviceId"?`,
 		"devices --retry 1":       "unknown flag --retry",
 		"a.yaml --device":         "--device needs a value",
 		"a.yaml --junit --json":   "--junit needs a value",

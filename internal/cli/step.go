@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -58,8 +57,8 @@ func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
 	if err := s.checkModel(b, call); err != nil {
 		return err
 	}
-	if info, err := os.Stat(c.String("save")); err == nil && info.IsDir() {
-		return fmt.Errorf("--save needs a file, and %s is a folder", c.String("save"))
+	if c.IsSet("save") && !isYAML(c.String("save")) {
+		return fmt.Errorf("--save needs a scenario file, whose name ends in .yaml, not %q", c.String("save"))
 	}
 
 	done, err := s.perform(c, b, def, args)
