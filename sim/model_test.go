@@ -85,6 +85,10 @@ func TestModelLocatesAmongLookAlikesAndInCrops(t *testing.T) {
 	crop := imaging.Resize(imaging.Crop(picture, area), 2*area.Dx(), 0, imaging.Linear)
 	want = want.Sub(area.Min)
 	assertNear(t, image.Rectangle{want.Min.Mul(2), want.Max.Mul(2)}, c.locate("the Book button of Seville", crop), 3)
+
+	area = c.Phone.Box("Book button of Seville").Inset(-24)
+	crop = imaging.Resize(imaging.Crop(picture, area), 2*area.Dx(), 0, imaging.Linear)
+	assertNear(t, crop.Rect.Inset(48), c.locate("the Book button of Seville", crop), 3)
 }
 
 func TestModelCannotReadABlankedField(t *testing.T) {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -61,6 +62,11 @@ func (c *chat) named(text string) *scene.Element {
 // target finds what a text describes, and says what that rests on.
 func (c *chat) target(text string) (e *scene.Element, evidence string) {
 	rank := ranked.FindStringSubmatch(text)
+	if c.sight != nil && c.sight.Part != c.sight.Size {
+		if e := c.middleOfCrop(text); e != nil {
+			return e, either(rank == nil, "label", "position")
+		}
+	}
 	if rank == nil {
 		return c.named(text), "label"
 	}
@@ -76,6 +82,27 @@ func (c *chat) target(text string) (e *scene.Element, evidence string) {
 		chosen = slices.MinFunc(trains, func(a, b train) int { return cmp.Compare(a.Price, b.Price) })
 	}
 	return c.sight.Find("Book button of " + chosen.City), "position"
+}
+
+// middleOfCrop picks the most central of the look-alikes that a text may mean,
+// since a crop is made around its target and may cut off what tells them apart.
+func (c *chat) middleOfCrop(text string) *scene.Element {
+	words := tokens(text)
+	alike := slices.DeleteFunc(c.visible(), func(e scene.Element) bool {
+		what, _, owned := strings.Cut(e.Name, " of ")
+		return !owned || !mentions(words, tokens(what))
+	})
+	// One that is wide, or that an edge of the screen has cut short, does tell them apart.
+	if part, all := c.sight.Part, c.sight.Size; len(alike) == 0 || part.W > all.W*3/4 || part.Y < statusBarHeight || part.Bottom() > all.H-navBarHeight {
+		return nil
+	}
+	_, middle := c.sight.Part.Center()
+	offCenter := func(e scene.Element) float64 {
+		_, y := e.Box.Center()
+		return math.Abs(y - middle)
+	}
+	central := slices.MinFunc(alike, func(a, b scene.Element) int { return cmp.Compare(offCenter(a), offCenter(b)) })
+	return &central
 }
 
 type train struct {

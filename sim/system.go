@@ -77,14 +77,14 @@ func (p *Phone) drawSettings(c *canvas, at rect) float64 {
 	}
 	for _, entry := range settingsPages {
 		row := rect{X: at.X, Y: at.Y, W: at.W, H: 60}
-		switch {
-		case topic == "":
+		switch topic {
+		case "":
 			c.card(row)
 			c.Text(row.X+margin, row.Y+30, entry[0], plain(17, ink))
 			c.chevron(row.Right()-24, row.Y+30, 1, muted)
 			c.tappable(scene.Element{Name: entry[0] + " row", Box: row, Text: entry[0], Class: "TextView"}, func() { p.push(Settings, entry[0]) })
 			at.Y += 68
-		case topic == entry[0]:
+		case entry[0]:
 			for _, name := range entry[1:] {
 				p.drawSwitch(c, rect{X: at.X, Y: at.Y, W: at.W, H: 56}, name)
 				at.Y += 56

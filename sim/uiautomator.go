@@ -95,5 +95,5 @@ func (p *Phone) uiautomator(ctx context.Context, c *shell.Call) int {
 	}
 	// Like the real tool, it claims success even if the file could not be written.
 	_ = p.files.Write(file, dump)
-	return c.Say("UI hierchary dumped to: %s", file) //nolint:misspell // Android's spelling
+	return c.Say("UI hierchary dumped to: %s", file) // sic
 }
