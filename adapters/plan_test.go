@@ -99,6 +99,7 @@ func TestStandardTranslations(t *testing.T) {
 		act("Input", `{"value":"say "hi" twice"}`):                                    `Input[value:say "hi" twice]`,
 		act("Input", `{"value":"say "hi", "bye": now"}`):                              "error: valid",
 		act("Scroll", `{"direction":"UP","distance":175,"locate":{}}`):                "Scroll[direction:up distance:100]",
+		act("Input", `{"value":"docs/a.txt\nnext",}`):                                 "error: not valid",
 		act("Scroll", `{"distance":"far"}`):                                           "error: must be a number",
 		act("RunAdbShell", `{"command":"id"}`):                                        "error: not one of the actions on offer",
 		act("Tap", `{"prompt":"Save"}`) + `<complete success="true">saved</complete>`: "Tap[locate:Save]",
@@ -122,6 +123,7 @@ func TestUITARSTranslations(t *testing.T) {
 		"Action: press_back()\n\nfinished()":                               "AndroidBackButton[]",
 		"Thought: It wants a code.\nAction: call_user()":                   "ask It wants a code.",
 		`Action: finished(content='ok')`:                                   "done ok",
+		"Action: " + strings.Repeat("press_back()\n\n", 9):                 "error: more than 4 actions",
 		`Action: shake()`:                                                  "error: not one of the actions",
 	})
 }

@@ -10,11 +10,8 @@ import (
 	"github.com/kaptinlin/jsonrepair"
 )
 
-// Only small texts are mended: the repair is recursive, and slow on some long inputs.
-const (
-	maxMendedBytes   = 32 << 10
-	maxMendedOpeners = 2000
-)
+// Longer broken JSON is asked for again: on some texts the repair takes cubic time.
+const maxMendedBytes = 1500
 
 var (
 	errCutOff    = errors.New("the reply is cut off")
@@ -76,7 +73,7 @@ func readValue(text string) (any, error) {
 // decode keeps numbers as json.Number, so that no digit is lost.
 func decode(text string) (value any, mended bool, err error) {
 	if mended = !json.Valid([]byte(text)); mended {
-		if len(text) > maxMendedBytes || openers(text) > maxMendedOpeners {
+		if len(text) > maxMendedBytes {
 			return nil, false, errors.New("the JSON is not valid")
 		}
 		if text, err = jsonrepair.Repair(text); err != nil {
@@ -91,13 +88,11 @@ func decode(text string) (value any, mended bool, err error) {
 	return value, mended, nil
 }
 
-func openers(text string) int { return strings.Count(text, "{") + strings.Count(text, "[") }
-
 // whole reports whether JSON with no closing tag after it was written to its end.
 func whole(text string) bool {
 	text = strings.TrimRight(quoted.ReplaceAllString(text, "0"), "` \t\r\n")
-	closers := strings.Count(text, "}") + strings.Count(text, "]")
-	return !strings.Contains(text, `"`) && closers == openers(text) && (strings.HasSuffix(text, "}") || strings.HasSuffix(text, "]"))
+	balanced := strings.Count(text, "{") == strings.Count(text, "}") && strings.Count(text, "[") == strings.Count(text, "]")
+	return !strings.Contains(text, `"`) && balanced && (strings.HasSuffix(text, "}") || strings.HasSuffix(text, "]"))
 }
 
 // tidy trims keys and strings, and makes a float64 of each number that fits one.

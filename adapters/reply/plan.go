@@ -84,7 +84,10 @@ func (p *Plan) readParams(params span) error {
 	}
 	verbatim := ""
 	if strings.EqualFold(p.Action, "Input") {
-		verbatim = "value"
+		if verbatim = "value"; mended && strings.Contains(params.text, `\`) {
+			// The repair guesses whether \n is a line break or part of a path.
+			return errors.New("the JSON is not valid")
+		}
 	}
 	p.Params, p.Mended = tidyObject(object, verbatim), mended
 	return nil

@@ -134,7 +134,7 @@ func TestSeveralCandidatesAreNoAnswer(t *testing.T) {
 }
 
 func TestHugeBrokenJSONIsRefused(t *testing.T) {
-	for _, text := range []string{strings.Repeat(`{"a":[`, 100_000), strings.Repeat("[", 20_000)} {
+	for _, text := range []string{strings.Repeat(`{"a":[`, 100_000), "[" + strings.Repeat("\"a\n", 2000)} {
 		_, err := ParseExtraction("<data-json>" + text + "</data-json>")
 		assert.ErrorContains(t, err, "not valid")
 	}

@@ -13,6 +13,9 @@ type Call struct {
 	Args map[string]string
 }
 
+// More calls than this in one reply are a model repeating itself, blind.
+const maxCalls = 4
+
 var (
 	tarsAction  = regexp.MustCompile(`Action[:：]\s*(?:` + "```" + `\w*\s*)?\w+\(`)
 	tarsThought = regexp.MustCompile(`(?s)^.*Action_Summary[:：]|^.*?Thought[:：]`)
@@ -36,6 +39,9 @@ func ParseUITARS(text string) (thought string, calls []Call, err error) {
 	thought = strings.TrimSpace(tarsThought.ReplaceAllString(text[:at], ""))
 	rest := tarsWrapper.ReplaceAllString(strings.TrimLeft(text[at+len("Action"):], ":："), "")
 	for rest != "" {
+		if len(calls) == maxCalls {
+			return "", nil, fmt.Errorf("the reply has more than %d actions; want one", maxCalls)
+		}
 		var call Call
 		if call, rest, err = tarsCall(rest); err != nil {
 			return "", nil, err
