@@ -33,7 +33,9 @@ func (d *Device) focus(ctx context.Context, t Typing) (dump.Editor, error) {
 		// Some views take keys without being fields, so a focus that does not come is no error.
 		now := before
 		if now.FieldKnown && !now.Field {
-			now, _, err = d.awaitFocus(ctx, before, now, nil)
+			if now, _, err = d.awaitFocus(ctx, before, now, nil); err == nil && !now.Field {
+				d.options.Notice("No text field has the focus, so the keys go to the app itself.")
+			}
 		}
 		return now, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"droidscene/adb/internal/dump"
 	"droidscene/adb/internal/scrcpy"
 )
 
@@ -37,16 +38,28 @@ func (d *Device) unicodeRoute(ctx context.Context) (way route, why, err error) {
 	if _, why = d.awaitControl(ctx); why == nil {
 		return byClipboard, nil, nil
 	}
-	out, err := d.ask(ctx, "ime list -a -s")
-	if strings.Contains(out.Stdout, adbKeyboard) {
-		way = byBroadcast
-	}
+	way, err = d.routeWithoutClipboard(ctx)
 	return way, why, err
 }
 
-// paste puts text in through the clipboard, and then puts back the text that the clipboard held.
-func (d *Device) paste(ctx context.Context, text string) error {
+func (d *Device) routeWithoutClipboard(ctx context.Context) (route, error) {
+	out, err := d.ask(ctx, "ime list -a -s")
+	if strings.Contains(out.Stdout, adbKeyboard) {
+		return byBroadcast, err
+	}
+	return byKeys, err
+}
+
+var errPasteRefused = errors.New("the field refuses pasted text, and adb alone types only plain ASCII; install ADBKeyBoard")
+
+// paste puts text in through the clipboard, and then puts back the text that
+// the clipboard held. emptied says that the field has just been cleared.
+func (d *Device) paste(ctx context.Context, text string, emptied bool) error {
 	c, err := d.needControl(ctx, "paste")
+	var before dump.Editor
+	if err == nil && !emptied {
+		before, err = d.editor(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -61,8 +74,7 @@ func (d *Device) paste(ctx context.Context, text string) error {
 		keys = []int{keyControl, keyV}
 	}
 	if err = d.send(ctx, c, beat{message: scrcpy.Chord(keys...)}); err == nil {
-		// The app takes its input in order, so it has pasted by the time it has handled this.
-		_, err = d.ask(ctx, d.input()+" keyevent 0")
+		err = d.awaitPaste(ctx, text, before.Caret)
 	}
 	c, restoreErr := d.awaitControl(ctx)
 	if restoreErr == nil {
@@ -72,6 +84,27 @@ func (d *Device) paste(ctx context.Context, text string) error {
 		return err
 	}
 	return restoreErr
+}
+
+// awaitPaste returns once the app has read the clipboard.
+func (d *Device) awaitPaste(ctx context.Context, text string, caret int) error {
+	// The app takes its input in order, so it has had the paste key by the time it has handled this one.
+	if _, err := d.ask(ctx, d.input()+" keyevent 0"); err != nil {
+		return err
+	}
+	moved, err := poll(ctx, d.options.FocusTimeout, pollPause, func() (bool, error) {
+		now, err := d.editor(ctx)
+		return !now.CaretKnown || now.Caret > 0 && now.Caret != caret, err
+	})
+	if moved || err != nil {
+		return err
+	}
+	// Not every editor reports its caret.
+	views, err := d.viewsIfAny(ctx)
+	if field, found := focusedField(views); found && (field.Password || !strings.Contains(field.Text, strings.TrimSpace(text))) {
+		return errPasteRefused
+	}
+	return err
 }
 
 func (d *Device) swapClipboard(ctx context.Context, c *control, text string) (held string, err error) {

@@ -42,7 +42,7 @@ type speeds struct {
 	costs            map[Format]cost
 	ruledOut         map[Format]bool
 	trial            Format // to be used once
-	pngTried         bool
+	tried            map[Format]bool
 	probed           bool
 	captures         int
 	running, started int
@@ -52,7 +52,7 @@ type speeds struct {
 }
 
 func newSpeeds(hasGzip bool) *speeds {
-	s := &speeds{current: Gzip, costs: map[Format]cost{}, ruledOut: map[Format]bool{}}
+	s := &speeds{current: Gzip, costs: map[Format]cost{}, ruledOut: map[Format]bool{}, tried: map[Format]bool{}}
 	if !hasGzip {
 		s.ruleOut(Gzip)
 	}
@@ -90,7 +90,10 @@ func (s *speeds) finish() {
 func (s *speeds) choose() Format {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	format := cmp.Or(s.trial, s.current)
+	if s.trial == "" || s.running > 0 { // a trial is worth its cost only with the device to itself
+		return s.current
+	}
+	format := s.trial
 	s.trial = ""
 	return format
 }
@@ -118,6 +121,7 @@ func (s *speeds) record(format Format, m sample) {
 	defer s.mu.Unlock()
 	if m.rawBytes != s.rawBytes && s.rawBytes != 0 { // another screen
 		clear(s.costs)
+		clear(s.tried)
 	}
 	s.rawBytes = m.rawBytes
 	s.captures++
@@ -159,9 +163,19 @@ func (s *speeds) reconsider() {
 			s.costs[rival] = c
 		}
 	}
+	// The probe shared the link with captures, so its forecast errs against raw.
+	if _, measured := s.costs[Raw]; !measured && s.linkRate > 0 && s.expected(Raw) < s.expected(s.current)*3/2 {
+		s.tryOnce(Raw)
+	}
 	// PNG is smaller than gzip but much slower to make, so it can win only where the link is what takes the time.
-	if gzip := s.costs[Gzip]; s.current == Gzip && !s.pngTried && s.linkRate > 0 && s.onTheLink(gzip.bytes) > max(gzip.usual*2/3, quickEnough) {
-		s.trial, s.pngTried = PNG, true
+	if gzip := s.costs[Gzip]; s.current == Gzip && s.linkRate > 0 && s.onTheLink(gzip.bytes) > max(gzip.usual*2/3, quickEnough) {
+		s.tryOnce(PNG)
+	}
+}
+
+func (s *speeds) tryOnce(format Format) {
+	if !s.tried[format] && s.trial == "" && format != s.current {
+		s.trial, s.tried[format] = format, true
 	}
 }
 

@@ -74,6 +74,21 @@ func (d *Device) Type(ctx context.Context, t Typing) error {
 	if err != nil {
 		return err
 	}
+	err = d.typeBy(ctx, t, way, editor)
+	if errors.Is(err, errPasteRefused) {
+		if other, askErr := d.routeWithoutClipboard(ctx); askErr != nil {
+			err = askErr
+		} else if other != byKeys || hasKeys(t.Text) {
+			err = d.typeBy(ctx, t, other, editor)
+		}
+	}
+	if t.Secret {
+		return withheld(err)
+	}
+	return err
+}
+
+func (d *Device) typeBy(ctx context.Context, t Typing, way route, editor dump.Editor) (err error) {
 	var restore string
 	if way == byBroadcast {
 		restore, err = d.borrowADBKeyboard(ctx)
@@ -83,9 +98,6 @@ func (d *Device) Type(ctx context.Context, t Typing) error {
 	}
 	if restore != "" {
 		err = cmp.Or(err, d.repay(ctx, restore))
-	}
-	if t.Secret {
-		return withheld(err)
 	}
 	return err
 }
@@ -163,18 +175,25 @@ func (d *Device) enter(ctx context.Context, t Typing, way route, editor dump.Edi
 	if oneByOne {
 		pieces = strings.Split(t.Text, "")
 	}
-	for _, piece := range pieces {
-		if err := cmp.Or(d.put(ctx, way, piece), sleep(ctx, t.Delay)); err != nil {
+	for i, piece := range pieces {
+		err := d.put(ctx, way, piece, t.Clear && i == 0)
+		if i > 0 && errors.Is(err, errPasteRefused) { // earlier characters went in, so to start over would double them
+			err = fmt.Errorf("the field did not take character %d of the text", i+1)
+		}
+		if err != nil {
+			return editor, err
+		}
+		if err := sleep(ctx, t.Delay); err != nil {
 			return editor, err
 		}
 	}
 	return d.editor(ctx)
 }
 
-func (d *Device) put(ctx context.Context, way route, text string) error {
+func (d *Device) put(ctx context.Context, way route, text string, emptied bool) error {
 	switch way {
 	case byClipboard:
-		return d.paste(ctx, text)
+		return d.paste(ctx, text, emptied)
 	case byBroadcast:
 		return d.broadcast(ctx, text)
 	}

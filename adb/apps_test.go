@@ -1,0 +1,123 @@
+package adb_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/adb"
+	"droidscene/sim"
+)
+
+func TestLaunchAndTerminate(t *testing.T) {
+	each(t, map[string]int{"6": 23, "14": 34}, func(t *testing.T, api int) {
+		b, d := open(t, sim.PhoneOptions{API: api}, adb.Options{AppNames: map[string]string{"Rail Hop": sim.App}})
+		for uri, want := range map[string]string{sim.App: sim.App, "rail_hop": sim.App, "SETTINGS": sim.SettingsApp, sim.App + "/.MainActivity": sim.App} {
+			pkg, err := d.Launch(t.Context(), uri)
+			require.NoError(t, err)
+			assert.Equal(t, want, pkg)
+			assert.NotEqual(t, sim.Launcher, b.Facts().Screen)
+			require.NoError(t, d.Terminate(t.Context(), uri))
+			assert.Equal(t, sim.Launcher, b.Facts().Screen, uri)
+		}
+		for uri, want := range map[string]string{"com.absent.app": "not installed", "Setings": `did you mean "Settings"`,
+			sim.App + "/.Absent$Inner": "does not exist", "nobody://takes?a=1&b=$(reboot)": "cannot launch", "a.b; reboot": "neither a package"} {
+			_, err := d.Launch(t.Context(), uri)
+			assert.ErrorContains(t, err, want)
+		}
+		b.leftAsFound(t, d)
+	})
+}
+
+func TestLaunchByURL(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	pkg, err := d.Launch(t.Context(), "railhop://home?from=a&to=b")
+	require.NoError(t, err)
+	assert.Equal(t, sim.App, pkg)
+	assert.Equal(t, []string{sim.App}, b.Facts().Launches)
+}
+
+func TestMonkeyLeavesAutoRotateAlone(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{API: 23}, adb.Options{})
+	b.FailNth("dumpsys package", 0, sim.Fault{Stdout: "\n"})
+	_, err := d.Launch(t.Context(), sim.App)
+	require.NoError(t, err)
+	assert.Equal(t, 1, b.sent("monkey"))
+	assert.Equal(t, []string{sim.App}, b.Facts().Launches)
+	assert.Empty(t, b.Facts().Settings)
+}
+
+func TestLaunchIsJudgedByItsOutput(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	for output, fails := range map[string]bool{
+		"Starting: Intent { cmp=a.b/.ErrorActivity }\nStatus: timeout\nActivity: a.b/.ErrorActivity\n":  false,
+		"Warning: Activity not started, its current task has been brought to the front\nStatus: ok\n":   false,
+		"Starting: Intent { cmp=a.b/.C }\nError type 3\nError: Activity class {a.b/a.b.C} is absent.\n": true,
+		"java.lang.SecurityException: Permission Denial: not exported\n":                                true,
+	} {
+		remove := b.FailNth("am start", 0, sim.Fault{Stdout: output})
+		_, err := d.Launch(t.Context(), "a.b/.C")
+		assert.Equal(t, fails, err != nil, output)
+		remove()
+	}
+}
+
+func TestManagingAnApp(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{Screen: sim.Home}, adb.Options{})
+	require.NoError(t, d.Grant(t.Context(), sim.App, []string{"camera"}))
+	assert.Equal(t, []string{sim.App + " android.permission.CAMERA"}, b.Facts().Grants)
+	assert.Error(t, d.Grant(t.Context(), "com.absent.app", []string{"camera"}))
+
+	version, err := d.AppVersion(t.Context(), sim.App)
+	require.NoError(t, err)
+	assert.Equal(t, sim.AppVersion+" (241)", version)
+	_, err = d.AppVersion(t.Context(), "com.absent.app")
+	assert.ErrorContains(t, err, "not installed")
+
+	require.NoError(t, d.ClearData(t.Context(), sim.App))
+	assert.Equal(t, sim.Launcher, b.Facts().Screen)
+	assert.ErrorContains(t, d.ClearData(t.Context(), "com.absent.app"), "Failed")
+	assert.Equal(t, "Settings", adb.AppName(sim.SettingsApp))
+	assert.Equal(t, sim.App, adb.AppName(sim.App))
+}
+
+func TestInstall(t *testing.T) {
+	each(t, map[string]int{"6": 23, "14": 34}, func(t *testing.T, api int) {
+		b, d := open(t, sim.PhoneOptions{API: api}, adb.Options{})
+		folder := t.TempDir()
+		contents := [][]byte{bytes.Repeat([]byte("PK base "), 20000), []byte("PK split")}
+		apks := []string{writeFile(t, filepath.Join(folder, "it's base.apk"), contents[0]), writeFile(t, filepath.Join(folder, "split.apk"), contents[1])}
+		require.NoError(t, d.Install(t.Context(), apks[:1], false))
+		require.NoError(t, d.Install(t.Context(), apks, true))
+		assert.True(t, assert.ObjectsAreEqual([]sim.Install{{APKs: contents[:1]}, {APKs: contents, GrantAll: true}}, b.Facts().Installs))
+
+		assert.ErrorContains(t, d.Install(t.Context(), []string{writeFile(t, filepath.Join(folder, "bad.apk"), []byte("text"))}, false), "INSTALL_")
+		assert.ErrorContains(t, d.Install(t.Context(), []string{filepath.Join(folder, "absent.apk")}, false), "absent.apk")
+		assert.Empty(t, b.Facts().Files)
+	})
+}
+
+func TestPush(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	folder := filepath.Join(t.TempDir(), "album")
+	photo := writeFile(t, filepath.Join(folder, "trip", "a, b.jpg"), []byte("photo"))
+	writeFile(t, filepath.Join(folder, "empty"), nil)
+	require.NoError(t, d.Push(t.Context(), photo, "/sdcard/one.jpg"))
+	require.NoError(t, d.Push(t.Context(), photo, "/sdcard"))
+	require.NoError(t, d.Push(t.Context(), folder, "/sdcard/Pictures/"))
+	assert.ElementsMatch(t, []string{"/sdcard/one.jpg", "/sdcard/a, b.jpg", "/sdcard/Pictures/album/empty", "/sdcard/Pictures/album/trip/a, b.jpg"}, b.Facts().Files)
+	content, _ := b.File("/sdcard/one.jpg")
+	assert.Equal(t, "photo", string(content))
+
+	err := d.Push(t.Context(), photo, "/system/one.jpg")
+	assert.ErrorContains(t, err, "cannot write /system/one.jpg")
+	assert.NotErrorIs(t, err, adb.ErrUnreachable)
+}
