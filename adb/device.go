@@ -134,9 +134,12 @@ func (d *Device) keepSettings(ctx context.Context, names ...string) (string, err
 }
 
 // Close leaves the device as it was found: settings, keyboard, lock screen and
-// temporary files. It does so even if ctx has been cancelled. On a device that
-// has been lost it fails at once.
+// temporary files. It does so even if ctx has ended, and heeds only a deadline
+// that is still to come. On a device that has been lost it fails at once.
 func (d *Device) Close(ctx context.Context) error {
+	if deadline, has := ctx.Deadline(); has && time.Until(deadline) > 0 {
+		defer time.AfterFunc(time.Until(deadline), func() { d.end(context.DeadlineExceeded) }).Stop()
+	}
 	d.mu.Lock()
 	d.stopChores()
 	d.mu.Unlock()

@@ -144,3 +144,12 @@ func TestASlowCommandIsNoHangAndEndsWithItsContext(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 	b.leftAsFound(t, d)
 }
+
+func TestCloseHeedsADeadlineThatIsStillToCome(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{NoAnimations: true, HangTimeout: time.Hour})
+	b.Freeze()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	assert.ErrorIs(t, d.Close(ctx), context.DeadlineExceeded)
+}

@@ -65,7 +65,7 @@ func (s *Server) Open(ctx context.Context, serial string, o Options) (*Device, e
 	}
 	d := s.newDevice(ctx, serial, o)
 	if err := d.prepare(ctx); err != nil {
-		_ = d.Close(ctx) // err is the news
+		_ = d.Close(context.WithoutCancel(ctx)) // err is the news
 		return nil, err
 	}
 	return d, nil

@@ -10,8 +10,10 @@ import (
 const (
 	// A lossless format must promise this share of the current one's time to take over.
 	switchBelow = 0.85
-	// JPEG must be this many times quicker than any lossless format.
+	// JPEG must be this many times quicker than any lossless format, and save this
+	// much, since fewer of its frames can be replayed.
 	jpegMargin = 1.5
+	jpegSaving = 200 * time.Millisecond
 	// Below this, a capture is too quick for its format to matter.
 	quickEnough = 60 * time.Millisecond
 	// What is on screen changes the costs, so a format that lost gets another turn after this many captures.
@@ -183,5 +185,5 @@ func (s *speeds) jpegWins() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	jpeg, lossless := s.costs[JPEG].least, cmp.Or(s.costs[s.current].least, s.expected(s.current))
-	return jpeg > 0 && lossless > 4*quickEnough && jpegMargin*float64(jpeg) < float64(lossless)
+	return jpeg > 0 && lossless-jpeg > jpegSaving && jpegMargin*float64(jpeg) < float64(lossless)
 }

@@ -2,7 +2,6 @@ package adb_test
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -73,7 +72,7 @@ func TestASCIIArrivesAsWritten(t *testing.T) {
 func TestUnicode(t *testing.T) {
 	each(t, map[string]kit{"6 scrcpy": {api: 23, scrcpy: true}, "14 scrcpy": {api: 34, scrcpy: true},
 		"6 ADBKeyBoard": {api: 23, keyboard: true}, "14 ADBKeyBoard": {api: 34, keyboard: true}}, func(t *testing.T, k kit) {
-		b, d := k.open(t, sim.Quirks{}, adb.Options{})
+		b, d := k.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
 		b.SetField(notes, "old")
 		b.replace(t, d, notes, unicodeText)
 		b.replace(t, d, notes, strings.Repeat("漢", 5000))
@@ -239,10 +238,10 @@ func TestASecretStaysOutOfErrors(t *testing.T) {
 
 func TestTheKeyboardIsPutBackAfterAnInterrupt(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34, keyboard: true}.open(t, sim.Quirks{}, adb.Options{})
+	b, d := kit{api: 34, keyboard: true}.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
 	ctx, interrupt := context.WithCancel(t.Context())
 	b.FailNth("am broadcast", 1, sim.Fault{After: interrupt})
-	assert.True(t, errors.Is(d.Type(ctx, adb.Typing{At: b.at(name), Text: "你好"}), context.Canceled))
+	assert.ErrorIs(t, d.Type(ctx, adb.Typing{At: b.at(name), Text: "你好"}), context.Canceled)
 	eventually(t, func() bool { return b.Facts().Running == 0 })
 	b.leftAsFound(t, d)
 }
