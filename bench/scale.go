@@ -21,7 +21,14 @@ const (
       - aiAssert: the total is "€59.00"
       - aiTap: the Done button
 `
-	lapSteps = 5
+	// checks make a lap up to ten steps.
+	checks = `      - aiAssert: the home screen is shown
+      - aiAssert: the Alps card is visible
+      - aiAssert: the spinner is not visible
+      - aiString: the greeting
+      - aiBoolean: is the keyboard visible?
+`
+	lapSteps = 10
 )
 
 var smallerScreen = image.Pt(720, 1600)
@@ -30,7 +37,7 @@ func (b *bench) long(ctx context.Context) error {
 	const laps, part = 500 / lapSteps, 100 / lapSteps
 	header("Run", "Steps", "Time a step", "Memory")
 	lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: smallerScreen, Screen: sim.Home})}
-	return b.trial(lab, map[string]string{file: opening + strings.Repeat(lap, laps)}, func(t *trial) error {
+	return b.trial(lab, map[string]string{file: opening + strings.Repeat(lap+checks, laps)}, func(t *trial) error {
 		runs, err := t.twice(ctx, laps, b.droidscene(t, file)...)
 		if err != nil {
 			return err
@@ -45,22 +52,33 @@ func (b *bench) long(ctx context.Context) error {
 	})
 }
 
-// cache fills the cache through the binary itself, with one entry for each of many different assertions.
+// assertions is a scenario of n different assertions. All such share one cache.
+func assertions(n int) string {
+	lines := []string{"agent:\n  cache:\n    id: shared\n", opening}
+	for i := range n {
+		lines = append(lines, fmt.Sprintf("      - aiAssert: the screen does not show \"error %d\"\n", i))
+	}
+	return strings.Join(lines, "")
+}
+
+// cache fills the cache through the binary itself, and then replays the same few entries from it.
 func (b *bench) cache(ctx context.Context) error {
-	header("Entries", "On disk", "Calls, second run", "Time a step", "Memory")
-	for _, entries := range []int{500, 5000} {
-		scenario := []string{opening}
-		for n := range entries {
-			scenario = append(scenario, fmt.Sprintf("      - aiAssert: the screen does not show \"error %d\"\n", n))
-		}
-		lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Screen: sim.Trains})}
-		err := b.trial(lab, map[string]string{file: strings.Join(scenario, "")}, func(t *trial) error {
-			runs, err := t.twice(ctx, 0, b.droidscene(t, file)...)
-			if err != nil {
+	const replayed = 500
+	header("Entries", "On disk", "Calls", "Time a step", "Memory")
+	for _, entries := range []int{replayed, 5000} {
+		lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: image.Pt(180, 400), Screen: sim.Trains})}
+		err := b.trial(lab, map[string]string{"fill.yaml": assertions(entries), file: assertions(replayed)}, func(t *trial) error {
+			if _, err := t.run(ctx, 0, b.droidscene(t, "fill.yaml")...); err != nil {
 				return err
 			}
 			size, err := folderSize(filepath.Join(t.dir, "droidscene_run", "cache"))
-			row(entries, megabytes(size), runs[1].calls, millis(runs[1].wall/time.Duration(entries)), megabytes(runs[1].peak))
+			if err != nil {
+				return err
+			}
+			o, err := t.run(ctx, 0, b.droidscene(t, file)...)
+			if err == nil {
+				row(entries, megabytes(size), o.calls, millis(o.wall/replayed), megabytes(o.peak))
+			}
 			return err
 		})
 		if err != nil {

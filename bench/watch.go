@@ -30,7 +30,7 @@ func watch(pid int, progress func() reading) (stop func() (readings []reading, p
 	done, finished := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(finished)
-		for tick := time.Tick(100 * time.Millisecond); ; {
+		for tick := time.Tick(50 * time.Millisecond); ; {
 			select {
 			case <-done:
 				return
