@@ -2,6 +2,7 @@ package adb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -24,7 +25,7 @@ type conn struct {
 
 func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.socket.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = dropError{err}
 	}
 	return n, err
@@ -43,7 +44,7 @@ func (c *conn) Close() error {
 	return c.socket.Close()
 }
 
-var errCut = dropError{fmt.Errorf("the connection closed early")}
+var errCut = dropError{errors.New("the connection closed early")}
 
 // readFull reads bytes that the protocol promises, so that an end is a drop.
 func readFull(r io.Reader, p []byte) error {
