@@ -63,6 +63,10 @@ type sighting struct {
 // lookCloser searches again in an enlargement of the area around a first sighting.
 func (m *model) lookCloser(ctx context.Context, r Request, s Search, first sighting) (action.Spot, error) {
 	area := ground.SearchArea(r.Frame.Bounds(), append(first.references, first.Box)...)
+	if len(first.references) == 0 {
+		// What tells a target from its look-alikes is usually somewhere in its row.
+		area.Min.X, area.Max.X = 0, r.Frame.Size.X
+	}
 	s.Section, s.Close = false, true
 	second, err := m.search(ctx, r, s, m.family.Image.Fit(area, 2*ground.Zoom(r.Frame.Density, r.Shrink)))
 	// The first look chose among look-alikes, so a label seen in the crop does not vouch for it.

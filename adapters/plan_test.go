@@ -92,6 +92,7 @@ func TestStandardTranslations(t *testing.T) {
 		act("Tap", `{"locate":{"prompt":"OK","bbox":[]}}`):                             "Tap[locate:OK]",
 		act("Tap", `{"locate":{"prompt":"OK","images":[{"name":"a","url":"a.png"}]}}`): "Tap[locate:OK]",
 		act("Tap", `{"locate":{"prompt":"OK","bbox":[0,0,1200,10]}}`):                  "error: outside the picture",
+		act("Tap", `{"locate":{"prompt":"OK","bbox":[0,0,0,0]}}`):                      "Tap[locate:OK]",
 		act("Tap", `{}`): "error: is missing",
 		act("Input", `{"value":"x","locate":{"bbox":[]}}`):                            `error: the "prompt" is missing`,
 		act("Input", `{"value":"x","bbox":[1,2,3,4]}`):                                `error: inside a TARGET`,
@@ -211,6 +212,7 @@ func TestDeepLocateStartsFromThePlannersBox(t *testing.T) {
 	d, err := b.next(p, Progress{})
 	require.NoError(t, err)
 	assert.Equal(t, image.Pt(299, 599), d.Moves[0].Spots["locate"].Center())
+	assert.Equal(t, 300, b.last().Picture.Bounds().Dx(), "the crop holds the target's whole row")
 	d, err = b.next(p, Progress{})
 	require.NoError(t, err)
 	assert.Empty(t, d.Moves[0].Spots, "a box that the second look denies is not used")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -44,13 +45,22 @@ func LocationIn(object map[string]any, key string) (Location, bool) {
 	// Qwen writes bbox_2d and point_2d unasked, and Gemini box_2d.
 	for _, name := range []string{key, key + "_2d", strings.TrimPrefix(key, "b") + "_2d"} {
 		if value := object[name]; value != nil {
-			if list, isList := value.([]any); !isList || len(list) > 0 {
+			if !nowhere(value) {
 				l.Value = value
 			}
 			return l, true
 		}
 	}
 	return Location{}, false
+}
+
+// nowhere knows the empty list that the prompts ask for, and the zeros that small models write in its place.
+func nowhere(value any) bool {
+	if list, isList := value.([]any); isList && len(list) == 0 {
+		return true
+	}
+	numbers, _ := NumbersIn(value)
+	return len(numbers) >= 2 && slices.Min(numbers) == 0 && slices.Max(numbers) == 0
 }
 
 var (
@@ -74,6 +84,9 @@ func ParseMarked(text string, section bool) (Location, error) {
 	}
 	if len(matches) == 0 || !section && len(matches) > 1 {
 		return Location{}, errors.New("the reply must hold the position once, between the markers that were asked for")
+	}
+	if nowhere(matches[0][1]) {
+		return Location{}, nil
 	}
 	l := Location{Value: matches[0][1]}
 	for _, m := range matches[1:] {
