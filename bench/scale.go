@@ -31,7 +31,7 @@ const (
 	lapSteps = 10
 )
 
-var smallerScreen = image.Pt(720, 1600)
+var smallerScreen, tinyScreen = image.Pt(720, 1600), image.Pt(180, 400)
 
 func (b *bench) long(ctx context.Context) error {
 	const laps, part = 500 / lapSteps, 100 / lapSteps
@@ -66,7 +66,7 @@ func (b *bench) cache(ctx context.Context) error {
 	const replayed = 500
 	header("Entries", "On disk", "Calls", "Time a step", "Memory")
 	for _, entries := range []int{replayed, 5000} {
-		lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: image.Pt(180, 400), Screen: sim.Trains})}
+		lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: tinyScreen, Screen: sim.Trains})}
 		err := b.trial(lab, map[string]string{"fill.yaml": assertions(entries), file: assertions(replayed)}, func(t *trial) error {
 			if _, err := t.run(ctx, 0, b.droidscene(t, "fill.yaml")...); err != nil {
 				return err
@@ -129,7 +129,7 @@ func (b *bench) soak(ctx context.Context) error {
 	for n := range scenarios {
 		files[fmt.Sprintf("%04d.yaml", n)] = opening + lap
 	}
-	return b.trial(sim.Options{Phones: b.phones(phones, sim.PhoneOptions{Screen: sim.Home})}, files, func(t *trial) error {
+	return b.trial(sim.Options{Phones: b.phones(phones, sim.PhoneOptions{Size: tinyScreen, Screen: sim.Home})}, files, func(t *trial) error {
 		t.env = append(t.env, traceGoroutines)
 		o, err := t.run(ctx, scenarios, b.binary, "run", "--device", "all", ".")
 		if err != nil {
