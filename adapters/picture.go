@@ -31,7 +31,7 @@ func (m *model) layout(r Request) ground.Layout {
 // screenshot encodes a frame once for each layout, however many questions are asked about it.
 func screenshot(f *screen.Frame, l ground.Layout) chat.Part {
 	type key struct{ ground.Layout }
-	return screen.Derive(f, key{l}, func() chat.Part { return chat.Picture("image/jpeg", f.JPEG(l.Source, jpegQuality, l.Shape)) })
+	return screen.Derive(f, key{l}, func() chat.Part { return chat.Picture("image/jpeg", f.JPEG(l, jpegQuality)) })
 }
 
 // references loads the pictures that a prompt names, each after a line with its name.

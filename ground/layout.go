@@ -90,19 +90,22 @@ func toMultiple(size image.Point, scale float64, step int, whole func(float64) f
 	return image.Pt(side(size.X), side(size.Y))
 }
 
-// Shape turns the pixels of Source into the picture. Padding is white.
-func (l Layout) Shape(img *image.NRGBA) *image.NRGBA {
-	if img.Rect.Size() != l.Content {
-		img = imaging.Resize(img, l.Content.X, l.Content.Y, imaging.Linear)
+// Draw makes the picture from pixels, which copies any part of the frame. Padding is white.
+func (l Layout) Draw(pixels func(image.Rectangle) *image.NRGBA) *image.NRGBA {
+	// Strips spare two full-size copies, and move no row by more than half a pixel.
+	const stripRows = 64
+	picture := imaging.New(l.Prepared.X, l.Prepared.Y, color.White)
+	sourceRow := func(y int) int { return l.Source.Min.Y + round(float64(y*l.Source.Dy())/float64(l.Content.Y)) }
+	for top := 0; top < l.Content.Y; top += stripRows {
+		bottom := min(top+stripRows, l.Content.Y)
+		from := min(sourceRow(top), l.Source.Max.Y-1)
+		strip := pixels(image.Rect(l.Source.Min.X, from, l.Source.Max.X, max(from+1, sourceRow(bottom))))
+		strip = imaging.Resize(strip, l.Content.X, bottom-top, imaging.Linear)
+		for y := top; y < bottom; y++ {
+			copy(picture.Pix[y*picture.Stride:], strip.Pix[(y-top)*strip.Stride:][:4*l.Content.X])
+		}
 	}
-	if l.Prepared == l.Content {
-		return img
-	}
-	padded := imaging.New(l.Prepared.X, l.Prepared.Y, color.White)
-	for y := range l.Content.Y {
-		copy(padded.Pix[y*padded.Stride:], img.Pix[y*img.Stride:][:4*l.Content.X])
-	}
-	return padded
+	return picture
 }
 
 // ToFrame maps a box of the content to the frame.

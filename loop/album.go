@@ -1,12 +1,10 @@
 package loop
 
 import (
-	"image"
 	"sync"
 
-	"github.com/disintegration/imaging"
-
 	"droidscene/event"
+	"droidscene/ground"
 	"droidscene/screen"
 )
 
@@ -38,13 +36,7 @@ func (a *album) keep(f *screen.Frame) string {
 	}
 	a.kept[id] = true
 	a.pending.Go(func() {
-		size := f.Size
-		if short := min(size.X, size.Y); short > albumShortSide {
-			size = size.Mul(albumShortSide).Div(short)
-		}
-		picture := f.JPEG(f.Bounds(), albumQuality, func(img *image.NRGBA) *image.NRGBA {
-			return imaging.Resize(img, size.X, size.Y, imaging.Box)
-		})
+		picture := f.JPEG(ground.ImageRule{MaxShort: albumShortSide}.Fit(f.Bounds(), 1), albumQuality)
 		a.events.Emit(&event.Frame{ID: id, Width: f.Size.X, Height: f.Size.Y, JPEG: picture})
 	})
 	return id

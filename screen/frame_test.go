@@ -11,6 +11,8 @@ import (
 	"github.com/disintegration/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"droidscene/ground"
 )
 
 func TestChangesBoundExactlyWhatDiffers(t *testing.T) {
@@ -49,11 +51,22 @@ func TestBlackLooksOnlyAtTheApp(t *testing.T) {
 	assert.False(t, FromImage(img, info).Black(), "a dark theme is not a black screen")
 }
 
-func TestJPEGIsShapedFirst(t *testing.T) {
-	f := FromImage(imaging.New(40, 80, color.White), Info{})
-	config, err := jpeg.DecodeConfig(bytes.NewReader(f.JPEG(image.Rect(0, 0, 40, 20), 80, func(img *image.NRGBA) *image.NRGBA {
-		return imaging.Resize(img, 20, 0, imaging.Box)
-	})))
-	require.NoError(t, err)
-	assert.Equal(t, image.Pt(20, 10), image.Pt(config.Width, config.Height))
+func TestAPictureKeepsEverythingInItsPlace(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 40 {
+		height, zoom := 100+random.IntN(900), 0.3+random.Float64()*1.7
+		edge := 10 + random.IntN(height-20)
+		f := FromImage(imaging.Paste(imaging.New(16, height, color.White), imaging.New(16, edge, color.Black), image.Point{}), Info{})
+		layout := ground.ImageRule{}.Fit(f.Bounds(), zoom)
+		picture, err := jpeg.Decode(bytes.NewReader(f.JPEG(layout, 90)))
+		require.NoError(t, err)
+		require.Equal(t, layout.Prepared, picture.Bounds().Size())
+		dark := 0
+		for y := range layout.Prepared.Y {
+			if r, _, _, _ := picture.At(1, y).RGBA(); r < 0x8000 {
+				dark++
+			}
+		}
+		require.InDelta(t, float64(edge*layout.Content.Y)/float64(height), dark, 1.5)
+	}
 }

@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
 
-	"github.com/disintegration/imaging"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"droidscene/action"
 	"droidscene/adb"
+	"droidscene/ground"
 	"droidscene/internal/script"
 	"droidscene/screen"
 )
@@ -153,9 +152,7 @@ func picture(ctx context.Context, phone Phone) ([]mcp.Content, error) {
 		return nil, err
 	}
 	return []mcp.Content{&mcp.TextContent{Text: caption(frame)}, &mcp.ImageContent{MIMEType: "image/jpeg",
-		Data: frame.JPEG(frame.Bounds(), 85, func(img *image.NRGBA) *image.NRGBA {
-			return imaging.Fit(img, longestSide, longestSide, imaging.Linear)
-		})}}, nil
+		Data: frame.JPEG(ground.ImageRule{MaxLong: longestSide}.Fit(frame.Bounds(), 1), 85)}}, nil
 }
 
 func caption(frame *screen.Frame) string {
