@@ -53,7 +53,7 @@ func (d *Device) focus(ctx context.Context, t Typing) (dump.Editor, error) {
 		case err != nil || sign:
 			return now, err
 		case !unsure:
-			return now, d.checkSomeFocus(ctx, now)
+			return now, d.checkFocusAt(ctx, now, *t.At)
 		case tries > redoLimit || t.Focused == nil && before.Asked:
 			return now, ErrMaybeDelivered
 		}
@@ -115,19 +115,29 @@ func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, change
 
 var errNoField = errors.New("no text field took the focus after the tap, so nothing was typed; name the field itself, or tap first what opens it")
 
-// checkSomeFocus passes a field that had the focus all along, and so gave no sign.
-func (d *Device) checkSomeFocus(ctx context.Context, e dump.Editor) error {
-	if e.FieldKnown {
-		if !e.Field {
-			return errNoField
-		}
-		return nil
-	}
-	views, err := d.viewsIfAny(ctx)
-	if len(views) > 0 && !slices.ContainsFunc(views, func(v View) bool { return v.Focused }) {
+var errOtherField = errors.New("the focus stayed in another field after the tap, so nothing was typed; name the field itself, or tap first what opens it")
+
+// checkFocusAt passes a field that had the focus all along, and so gave no sign.
+func (d *Device) checkFocusAt(ctx context.Context, e dump.Editor, at image.Point) error {
+	if e.FieldKnown && !e.Field {
 		return errNoField
 	}
-	return err
+	views, err := d.viewsIfAny(ctx)
+	if len(views) == 0 {
+		return err
+	}
+	focused := slices.DeleteFunc(views, func(v View) bool { return !v.Focused })
+	// A field's label and icons are part of it to a model. Code boxes often hide a tiny field among them.
+	tapped := func(v View) bool {
+		return v.Bounds.Dx() < v.Bounds.Dy() || v.Bounds.Dy() <= 4 || at.Y >= v.Bounds.Min.Y-v.Bounds.Dy()/2 && at.Y < v.Bounds.Max.Y+v.Bounds.Dy()/4
+	}
+	switch {
+	case len(focused) == 0 && !e.FieldKnown:
+		return errNoField
+	case len(focused) > 0 && !slices.ContainsFunc(focused, tapped):
+		return errOtherField
+	}
+	return nil
 }
 
 // hideKeyboard presses a key only while the keyboard is up to take it, since the app would take it to mean "leave".

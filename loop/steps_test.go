@@ -273,3 +273,11 @@ func TestQueryRefusesAnAnswerOfAnotherShape(t *testing.T) {
 	_, err = loop.Query[int](t.Context(), s.Agent, "how many")
 	assert.ErrorContains(t, err, "1.5 is not a int")
 }
+
+func TestTextNeverGoesToAnotherField(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.SignIn, Quirks: sim.Quirks{Dead: "Password field"}}})
+	s.must(call("aiInput", "the Email field", "value", "ada", "autoDismissKeyboard", false))
+	assert.ErrorContains(t, s.fails(event.CauseStep, call("aiInput", "the Password field", "value", "open sesame")), "another field")
+	assert.Equal(t, map[string]string{"Email field": "ada"}, s.Phone.Facts().Fields)
+}
