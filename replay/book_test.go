@@ -94,7 +94,7 @@ func TestAnEntryComesBackWhole(t *testing.T) {
 	s := newShelf(t)
 	a := someApp(titleAbove)
 	v := a.paint()
-	want := &Entry{Scope: "m", Frame: PrintOf(v.Frame), Value: json.RawMessage(`{"a":[1,"é"]}`), Thought: "<b>\n\u2028&", Wait: time.Second, Final: PrintOf(v.Frame),
+	want := &Entry{Scope: "m", Frame: PrintOf(v.Frame), Value: json.RawMessage(`{"a":[1,"é"]}`), Thought: "<b>\n\u2028&", Wait: time.Second,
 		Moves: []Move{{Name: "aiTap", Args: map[string]any{"n": 1.5}, Log: "l", Memory: "m", Changed: true, Patches: map[string]Patch{"locate": stored(t, v.patch(a.items[1].title))}}}}
 	b := s.open(ReadWrite)
 	b.Record("k", want)

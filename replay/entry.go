@@ -33,7 +33,6 @@ type Entry struct {
 	Thought string          `json:"thought,omitempty"`
 	Wait    time.Duration   `json:"wait,omitempty"` // how long after the previous action Frame came
 	Moves   []Move          `json:"moves,omitempty"`
-	Final   Print           `json:"final,omitzero"` // the frame that the step left behind
 }
 
 // A Move is one remembered action.
@@ -51,7 +50,7 @@ type Move struct {
 
 // geometry describes the screen that the entry was recorded on.
 func (e *Entry) geometry() string {
-	prints := []Print{e.Frame, e.Final}
+	prints := []Print{e.Frame}
 	for _, m := range e.Moves {
 		prints = append(prints, m.Frame)
 		for _, name := range sortedKeys(m.Patches) {
