@@ -50,7 +50,7 @@ var signInPhone = sim.PhoneOptions{Serial: "a", Screen: sim.SignIn, Size: image.
 func TestFilesAndVariablesTravelAndSecretsAreNotStored(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-e5f1a9"
-	h, rack := newHub(t, shortLease, func(o *server.Options) { o.MaxPayload = 200 << 10 }), NewRack(t, Phones("a")...)
+	h, rack := newHub(t, longLease, func(o *server.Options) { o.MaxPayload = 200 << 10 }), NewRack(t, Phones("a")...)
 	h.process("w", rack, map[string]string{"CITY": "the worker's"})
 	dir, apk := t.TempDir(), "PK"+strings.Repeat("apk", 1<<20)
 	scenarios := load(t, "android: {}\n"+flow(
@@ -85,7 +85,7 @@ func TestFilesAndVariablesTravelAndSecretsAreNotStored(t *testing.T) {
 
 func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 	t.Parallel()
-	h, model := newHub(t, shortLease), newModel(t)
+	h, model := newHub(t, longLease), newModel(t)
 	scenarios := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)
 	var calls []int
 	for _, name := range []string{"first", "second"} {
@@ -103,19 +103,19 @@ func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 
 func TestACapOnCallsCoversTheRun(t *testing.T) {
 	t.Parallel()
-	h, model := newHub(t, shortLease), newModel(t)
+	h, model := newHub(t, longLease), newModel(t)
 	h.process("w", NewRack(t, signInPhone), model.Env())
 	sc := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)[0]
 	plan := suite.Plan{Scenarios: []*script.Scenario{sc, sc, sc, sc}}
 	exit, results := submit(t.Context(), plan, Submission{Link: h.link, NoCache: true, MaxCalls: 1}).end(t)
-	assert.Equal(t, suite.ExitUnreachable, exit)
+	assert.Equal(t, suite.ExitFailed, exit)
 	assert.Equal(t, "the run passed its cap of 1 model calls", results[3].Failure.Message)
 	assert.Equal(t, 2, model.Calls())
 }
 
 func TestAJobCannotRedirectTheWorkersKeyOrItsADB(t *testing.T) {
 	t.Parallel()
-	h, workers, jobs := newHub(t, shortLease), newModel(t), newModel(t) // both want the same key
+	h, workers, jobs := newHub(t, longLease), newModel(t), newModel(t) // both want the same key
 	own, other := NewRack(t, signInPhone), NewRack(t, Phones("a")...)
 	h.process("w", own, workers.Env())
 	cacheDir := filepath.Join(t.TempDir(), "cache")

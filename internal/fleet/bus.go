@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -73,10 +74,21 @@ func (b *bus) transfer(ctx context.Context, try func(context.Context) error) err
 func (b *bus) insist(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
 	for {
 		broken, err := b.once(ctx, limit, try)
+		if refusal := b.refusal(); err != nil && refusal != nil {
+			return refusal
+		}
 		if err == nil || !broken && !passing(err) || !suite.Sleep(ctx, b.beat()/4) {
 			return err
 		}
 	}
+}
+
+// refusal explains an exchange that got no answer because this user may not make it.
+func (b *bus) refusal() error {
+	if err := b.nc.LastError(); errors.Is(err, nats.ErrPermissionViolation) {
+		return fmt.Errorf("%w; the NATS user needs droidscene.>, _INBOX.> and JetStream's own subjects", err)
+	}
+	return nil
 }
 
 // once cuts a try short when the connection breaks, since its answer will not come.

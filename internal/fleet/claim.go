@@ -141,14 +141,16 @@ func (r *run) judge(id string, b bid) answer {
 		if job == nil || job.Ended() {
 			return answer{Verdict: done}
 		}
-		if r.board.Busy(b.Device) || r.granted[id] {
+		// A copy of a bid must not win where the first lost: its worker has moved on.
+		copied := r.lastBid[b.Device.Key()] == id
+		if r.lastBid[b.Device.Key()] = id; copied || r.board.Busy(b.Device) {
 			return answer{Verdict: busy}
 		}
 		turn := r.board.Begin(job, b.Device)
 		if turn == nil {
 			return answer{Verdict: later}
 		}
-		r.claims[id], r.granted[id] = &claim{turn: turn}, true
+		r.claims[id] = &claim{turn: turn}
 	}
 	turn := r.claims[id].turn
 	return answer{granted, &grant{
@@ -170,11 +172,12 @@ func (r *run) end(id string, attempt event.Attempt) {
 	r.board.End(turn, attempt)
 }
 
+// spend fails what is left of a run that has passed a cap, as the model gate does on one host.
 func (r *run) spend(cost event.Cost) {
 	r.spent.Add(cost)
 	if r.MaxCalls > 0 && r.spent.Calls > r.MaxCalls {
-		r.stop(suite.Unfinished(event.CauseModel, fmt.Sprintf("the run passed its cap of %d model calls", r.MaxCalls)))
+		r.stop(suite.Unfinished(event.CauseStep, fmt.Sprintf("the run passed its cap of %d model calls", r.MaxCalls)))
 	} else if r.MaxTokens > 0 && r.spent.InputTokens+r.spent.OutputTokens > r.MaxTokens {
-		r.stop(suite.Unfinished(event.CauseModel, fmt.Sprintf("the run passed its cap of %d tokens", r.MaxTokens)))
+		r.stop(suite.Unfinished(event.CauseStep, fmt.Sprintf("the run passed its cap of %d tokens", r.MaxTokens)))
 	}
 }

@@ -43,6 +43,8 @@ func (l Link) options(name string) ([]nats.Option, error) {
 		nats.ReconnectWait(l.Lease / beatsPerLease / 4), nats.PingInterval(l.Lease / 3),
 		// What could not be sent is sent again by its owner, if it is still true by then.
 		nats.ReconnectBufSize(-1),
+		// The default prints over the live progress. What matters comes back as an exchange's error.
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 	}
 	if l.Creds != "" {
 		options = append(options, nats.UserCredentials(l.Creds))
@@ -107,8 +109,8 @@ func (l Link) connect(ctx context.Context, name string) (*bus, error) {
 		_, err = b.js.AccountInfo(ctx)
 	}
 	if err != nil {
-		nc.Close()
-		return nil, fmt.Errorf("cannot use JetStream at %s: %w; start nats-server with --jetstream", address, err)
+		defer nc.Close()
+		return nil, fmt.Errorf("cannot use JetStream at %s: %w", address, cmp.Or(b.refusal(), fmt.Errorf("%w; start nats-server with --jetstream", err)))
 	}
 	return b, nil
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"flag"
 	"io"
 	"net"
 	"os"
@@ -29,7 +30,9 @@ const (
 
 // TestMain turns the test binary into a worker when asked, until its input closes.
 func TestMain(m *testing.M) {
-	if len(os.Args) != 5 || os.Args[1] != "worker" {
+	if len(os.Args) != 6 || os.Args[1] != "worker" {
+		// These tests mostly wait for leases to run out, so more may run at once than there are cores.
+		_ = flag.Set("test.parallel", "8")
 		m.Run()
 		return
 	}
@@ -40,7 +43,7 @@ func TestMain(m *testing.M) {
 	}()
 	host := Host(os.TempDir(), os.Args[4])
 	host.Stage.Getenv = os.Getenv
-	if err := Work(ctx, Worker{Link: Link{URL: os.Args[2], Lease: shortLease}, Name: os.Args[3], Host: host}); err != nil {
+	if err := Work(ctx, Worker{Link: Link{URL: os.Args[2], Lease: must(time.ParseDuration(os.Args[5]))}, Name: os.Args[3], Host: host}); err != nil {
 		panic(err)
 	}
 }
@@ -130,7 +133,7 @@ func (h *hub) worker(name string, rack *Rack) (stop func()) {
 
 // process starts a worker in a process of its own, with more variables.
 func (h *hub) process(name string, rack *Rack, env map[string]string) (kill func()) {
-	command, temp := exec.Command(os.Args[0], "worker", h.link.URL, name, rack.Addr()), h.t.TempDir()
+	command, temp := exec.Command(os.Args[0], "worker", h.link.URL, name, rack.Addr(), h.link.Lease.String()), h.t.TempDir()
 	command.Env, command.Stderr = append(os.Environ(), "TMPDIR="+temp, "TMP="+temp), os.Stderr
 	for name, value := range env {
 		command.Env = append(command.Env, name+"="+value)

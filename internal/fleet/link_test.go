@@ -118,3 +118,15 @@ func TestABadLinkIsRefusedWithoutShowingItsPassword(t *testing.T) {
 		assert.Equal(t, c.exit, suite.ExitStatus(event.Summary{}, err), err)
 	}
 }
+
+func TestAUserWithoutPermissionIsToldSo(t *testing.T) {
+	t.Parallel()
+	h := newHub(t, shortLease, func(o *server.Options) {
+		o.NoAuthUser, o.Users = "ci", []*server.User{{Username: "ci", Permissions: &server.Permissions{
+			Publish: &server.SubjectPermission{Deny: []string{"droidscene.run.>"}},
+		}}}
+	})
+	exit, results := h.submit(suite.Plan{Scenarios: Marks(t, "x")}).end(t)
+	assert.Equal(t, suite.ExitUnreachable, exit)
+	assert.Contains(t, results[0].Failure.Message, "the NATS user needs droidscene.>")
+}

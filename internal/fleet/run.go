@@ -38,7 +38,7 @@ type run struct {
 	board    *suite.Board
 	farm     *farm
 	claims   map[string]*claim // the attempts under way
-	granted  map[string]bool   // every claim so far, since a copy of its bid may come late
+	lastBid  map[string]string // by device, the claim last answered
 	posted   int               // how many of the board's queues have their tickets
 	read     uint64            // the last report dealt with
 	purged   uint64

@@ -38,7 +38,7 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 	}
 	r := &run{
 		Submission: s, id: runID(rand.Text()), events: plan.Events, farm: newFarm(plan),
-		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, granted: map[string]bool{},
+		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, lastBid: map[string]string{},
 	}
 	files := r.pack(plan)
 	var err error

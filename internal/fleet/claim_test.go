@@ -1,0 +1,46 @@
+package fleet
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/event"
+	"droidscene/internal/suite"
+	. "droidscene/internal/suite/suitetest"
+)
+
+func TestMessagesThatComeTwiceOrLateCountForNothing(t *testing.T) {
+	t.Parallel()
+	var record Record
+	plan := suite.Plan{Scenarios: Marks(t, "x"), Events: record.Sink}
+	r := &run{board: suite.NewBoard(plan, newFarm(plan)), claims: map[string]*claim{}, lastBid: map[string]string{}}
+	ask := func(claim, serial string) verdict {
+		return r.judge(claim, bid{Job: 1, Device: suite.Device{Device: event.Device{Serial: serial}}}).Verdict
+	}
+	tell := func(claim string, number int, body any) {
+		r.take(delivery{report: report{Claim: claim, Number: number, Event: &event.Event{Body: body}}})
+	}
+
+	require.Equal(t, granted, ask("first", "a"))
+	require.Equal(t, granted, ask("first", "a"), "the answer may have been lost")
+	require.Equal(t, later, ask("early", "b"), "the ticket was redelivered while its job runs")
+	tell("first", 1, &event.Notice{Text: "once"})
+	tell("first", 1, &event.Notice{Text: "twice"})
+	r.end("first", suite.Unfinished(event.CauseDevice, "silent"))
+
+	require.Equal(t, busy, ask("first", "a"))
+	require.Equal(t, busy, ask("early", "b"))
+	require.Equal(t, granted, ask("second", "b"))
+	tell("first", 2, &event.AttemptEnded{Attempt: suite.Unfinished(event.CauseAssertion, "from a worker given up for dead")})
+	tell("second", 1, &event.AttemptEnded{Attempt: event.Attempt{Status: event.Passed}})
+	tell("second", 1, &event.AttemptEnded{Attempt: event.Attempt{Status: event.Passed}})
+	require.Equal(t, done, ask("third", "a"))
+
+	require.True(t, r.board.Settle())
+	r.board.Close()
+	assert.Equal(t, []string{"x passed @a @b"}, Brief(record.Results(t)))
+	assert.True(t, record.Said("once"))
+	assert.False(t, record.Said("twice"))
+}
