@@ -3,9 +3,11 @@ package adb
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"droidscene/adb/internal/dump"
 )
@@ -32,7 +34,10 @@ func (d *Device) Launch(ctx context.Context, uri string) (pkg string, err error)
 	uri = strings.TrimSpace(uri)
 	if strings.Contains(uri, "://") || opaqueURL.MatchString(uri) {
 		// A link may do anything, so it is not opened twice.
-		out, _, err := d.deliver(ctx, d.startCommand("-a android.intent.action.VIEW -d "+Quote(uri)), 2*d.usualLimit())
+		out, err := d.start(ctx, "-a android.intent.action.VIEW -d "+Quote(uri), func(ctx context.Context, command string, limit time.Duration) (Output, error) {
+			out, _, err := d.deliver(ctx, command, limit)
+			return out, err
+		})
 		if pkg = group(startedPackage, out.Stdout); pkg == "android" { // the chooser
 			pkg = ""
 		}
@@ -52,15 +57,29 @@ func (d *Device) Launch(ctx context.Context, uri string) (pkg string, err error)
 		}
 		intent = launcherIntent + " " + launcherFlags + " -n " + Quote(activity)
 	}
-	out, err := d.askWithin(ctx, d.startCommand(intent), 2*d.usualLimit())
+	out, err := d.start(ctx, intent, d.askWithin)
 	return pkg, cmp.Or(err, startFailure(uri, out))
 }
 
-func (d *Device) startCommand(intent string) string {
+var errNoFrame = errors.New("the activity has drawn nothing")
+
+// start has run start an activity and wait for its first frame. For one that
+// has no screen that wait may never end, whereas a refusal comes at once.
+func (d *Device) start(ctx context.Context, intent string, run func(context.Context, string, time.Duration) (Output, error)) (Output, error) {
 	if id := d.currentDisplay().id; id != 0 {
 		intent = fmt.Sprintf("--display %d %s", id, intent)
 	}
-	return "am start -W " + intent
+	patience := d.options.HangTimeout + d.options.DropTimeout
+	waiting, cancel := context.WithTimeoutCause(ctx, patience, errNoFrame)
+	defer cancel()
+	out, err := run(waiting, "am start -W "+intent, patience+d.usualLimit())
+	if !errors.Is(err, errNoFrame) {
+		return out, err
+	}
+	if _, err = d.ask(ctx, "true"); err == nil {
+		d.options.Notice(fmt.Sprintf("What was launched has drawn nothing after %v; going on.", patience))
+	}
+	return Output{}, err
 }
 
 // startFailure judges "am start" by its output too, since its errors may exit with 0.

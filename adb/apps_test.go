@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,6 +40,18 @@ func TestLaunchByURL(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, sim.App, pkg)
 	assert.Equal(t, []string{sim.App}, b.Facts().Launches)
+}
+
+func TestAnActivityThatDrawsNothingDoesNotLoseTheDevice(t *testing.T) {
+	each(t, map[string]string{"link": "railhop://home", "package": sim.App}, func(t *testing.T, uri string) {
+		b, d := open(t, sim.PhoneOptions{}, adb.Options{HangTimeout: 3 * time.Second, DropTimeout: moment})
+		b.FailNth("am start", 0, sim.Fault{Hang: true})
+		_, err := d.Launch(t.Context(), uri)
+		require.NoError(t, err)
+		assert.Contains(t, b.noticed(), "drawn nothing")
+		assert.Equal(t, 1, b.sent("am start"))
+		assert.NoError(t, d.Tap(t.Context(), b.Center("Railhop icon")))
+	})
 }
 
 func TestMonkeyLeavesAutoRotateAlone(t *testing.T) {

@@ -122,6 +122,9 @@ func (d *Device) keepSettings(ctx context.Context, names ...string) (string, err
 		switch value := strings.TrimSpace(answer.Stdout); {
 		case answer.Exit != 0:
 			return "", fmt.Errorf("cannot read the setting %s: %s", names[i], answer.complaint())
+		case value == "null" && strings.HasSuffix(names[i], "_scale"):
+			// The window manager keeps the last value of a deleted scale, so it must first see the default.
+			commands[i] = fmt.Sprintf("settings put %[1]s 1 && sleep 0.1 && settings delete %[1]s", names[i])
 		case value == "null":
 			commands[i] = "settings delete " + names[i]
 		default:

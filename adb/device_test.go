@@ -85,6 +85,47 @@ func TestAnIdleScreenIsKeptAwakeWithoutASetting(t *testing.T) {
 	assert.Empty(t, b.Facts().Settings)
 }
 
+func TestAnAppThatIsStartingGetsNoKey(t *testing.T) {
+	each(t, map[string]int{"9": 28, "14": 34}, func(t *testing.T, api int) {
+		b := newBench(t, sim.PhoneOptions{API: api, Screen: sim.Home})
+		b.SetStarting(true)
+		_, err := b.tryOpen(t, adb.Options{})
+		require.NoError(t, err)
+		looks := b.sent("mCurrentFocus")
+		eventually(t, func() bool { return b.sent("mCurrentFocus") > looks+1 || b.Facts().Dialog != "" })
+		require.Empty(t, b.Facts().Dialog)
+		b.SetStarting(false)
+		eventually(t, func() bool { return b.sent("input keyevent 0") > 0 })
+	})
+}
+
+func TestASleepingSamsungIsWoken(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, sim.PhoneOptions{API: 30, Asleep: true, Screen: sim.Home})
+	b.Intercept(func(command string) sim.Fault {
+		if command != "dumpsys power" {
+			return sim.Fault{}
+		}
+		state := map[bool]string{true: "Dozing", false: "Awake"}[b.Facts().Screen == sim.Off]
+		return sim.Fault{Stdout: "  getWakefulnessLocked()=" + state + "\n  mWakefulnessChanging=false\n"}
+	})
+	_, err := b.tryOpen(t, adb.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, sim.Home, b.Facts().Screen)
+}
+
+func TestLogcatLeavesOutWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	b.Log("main", 'I', "adbd", "adbd service requested 'shell,v2,raw:input text 'hunter\n2''")
+	b.Log("main", 'I', "Input", "injectKeyEvent: KeyEvent { action=ACTION_DOWN, keyCode=KEYCODE_H }")
+	b.Log("main", 'W', "InputDispatcher", "Input : kept")
+	log, err := d.Logcat(t.Context())
+	require.NoError(t, err)
+	assert.NotRegexp(t, "hunter|2''|KEYCODE_H", log)
+	assert.Contains(t, log, "Input : kept")
+}
+
 func TestAnimationsGoOffAndComeBack(t *testing.T) {
 	t.Parallel()
 	b, d := open(t, sim.PhoneOptions{}, adb.Options{NoAnimations: true})

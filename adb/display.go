@@ -19,6 +19,7 @@ const (
 	apiMotionEvent = 30 // also insets in the window dump
 	apiQuickInput  = 31 // input starts no VM
 	apiMetaKeys    = 33 // input keycombination holds its modifiers
+	apiClipPreview = 33 // the screen shows what was copied
 	apiJPEG        = 35
 )
 
@@ -84,12 +85,17 @@ func (d *Device) rereadDisplay(ctx context.Context) error {
 	return d.useDisplay(dump.ParseViewports(out.Stdout), true)
 }
 
-// windows reads the state of a display. Its size is always known.
-func (d *Device) windows(ctx context.Context, id int) (dump.Windows, error) {
+func (d *Device) windowsCommand() string {
 	command := filtered("dumpsys window displays", dump.DisplayLines)
 	if d.props.API < apiMotionEvent {
 		command += "; " + filtered("dumpsys window windows", dump.WindowLines)
 	}
+	return command
+}
+
+// windows reads the state of a display. Its size is always known.
+func (d *Device) windows(ctx context.Context, id int) (dump.Windows, error) {
+	command := d.windowsCommand()
 	out, err := d.ask(ctx, command)
 	w := dump.ParseWindows(out.Stdout, id)
 	if err != nil || w.Size.X > 0 && w.Size.Y > 0 {

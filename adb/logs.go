@@ -37,13 +37,17 @@ func (d *Device) Now(ctx context.Context) (time.Time, error) {
 	return now, err
 }
 
-// Logcat returns the last 2,000 lines of the device's log.
+// adbd logs whole command lines, and input logs each key. Both would give away
+// secrets, in pieces that no redaction finds, and those of earlier scenarios too.
+var typedLine = regexp.MustCompile(`(?m)^\S+ \S+\s+\d+\s+\d+ [A-Z] (?:adbd|Input)\s*:.*\n?`)
+
+// Logcat returns the last 2,000 lines of the device's log, less those that repeat what was sent to it.
 func (d *Device) Logcat(ctx context.Context) (string, error) {
 	out, err := d.ask(ctx, "logcat -d -v threadtime -t 2000")
 	if err == nil && out.Exit != 0 {
 		return "", fmt.Errorf("cannot read the device's log: %s", out.complaint())
 	}
-	return out.Stdout, err
+	return typedLine.ReplaceAllString(out.Stdout, ""), err
 }
 
 // A Crash is an app's death or, if ANR is set, its failure to respond. It has

@@ -127,6 +127,20 @@ func (d *Device) swapClipboard(ctx context.Context, c *control, text string) (he
 	}
 }
 
+// closeClipPreview removes the card that would cover a corner of the app for 6 s
+// after a paste, and show the user's own clipboard to the model and the report.
+func (d *Device) closeClipPreview(ctx context.Context) error {
+	if d.props.API < apiClipPreview {
+		return nil
+	}
+	windows, err := d.windows(ctx, d.currentDisplay().id)
+	// The broadcast would also close a field of the system's, such as a reply in the notification shade.
+	if err == nil && strings.Contains(windows.Focus, "/") {
+		_, err = d.ask(ctx, closeSystemDialogs)
+	}
+	return err
+}
+
 // borrowADBKeyboard makes ADBKeyBoard the keyboard, and returns the owed command that undoes that.
 func (d *Device) borrowADBKeyboard(ctx context.Context) (restore string, err error) {
 	answers, err := d.askAll(ctx, "settings get secure default_input_method", "ime list -s")

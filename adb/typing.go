@@ -96,6 +96,9 @@ func (d *Device) typeBy(ctx context.Context, t Typing, way route, editor dump.Ed
 	if err == nil {
 		err = d.fill(ctx, t, way, editor)
 	}
+	if way == byClipboard {
+		err = cmp.Or(err, d.closeClipPreview(ctx))
+	}
 	if restore != "" {
 		err = cmp.Or(err, d.repay(ctx, restore))
 	}

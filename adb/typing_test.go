@@ -77,6 +77,7 @@ func TestUnicode(t *testing.T) {
 		b.replace(t, d, notes, unicodeText)
 		b.replace(t, d, notes, strings.Repeat("漢", 5000))
 		assert.Empty(t, b.Facts().Clipboard)
+		assert.False(t, b.Facts().Preview)
 		assert.Empty(t, b.Facts().Settings, "the keyboard is put back at once")
 		b.leftAsFound(t, d)
 	})

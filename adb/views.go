@@ -60,7 +60,10 @@ func (d *Device) viewsIfAny(ctx context.Context) ([]View, error) {
 	return views, err
 }
 
-const notRespondingTitle = "Application Not Responding: "
+const (
+	notRespondingTitle = "Application Not Responding: "
+	closeSystemDialogs = "am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS"
+)
 
 // NotResponding returns the package that a not-responding dialog in the frame is about, or "".
 func NotResponding(f *screen.Frame) string {
@@ -94,7 +97,7 @@ func (d *Device) ClearSystemDialog(ctx context.Context, f *screen.Frame) (bool, 
 	if i := slices.IndexFunc(views, func(v View) bool { return v.ID == "android:id/aerr_wait" }); i >= 0 {
 		err = d.Tap(ctx, views[i].Bounds.Min.Add(views[i].Bounds.Max).Div(2))
 	} else {
-		_, err = d.ask(ctx, "am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS")
+		_, err = d.ask(ctx, closeSystemDialogs)
 	}
 	if err != nil && !maybeDelivered(err) {
 		return false, err

@@ -94,9 +94,15 @@ func (d *Device) unlock(ctx context.Context) error {
 // setting it works on battery, and leaves nothing behind if we are killed.
 func (d *Device) keepAwake(ctx context.Context) {
 	for sleep(ctx, pokeAfter/4) == nil {
-		if time.Since(time.Unix(0, d.lastInput.Load())) > pokeAfter {
-			d.lastInput.Store(time.Now().UnixNano())
-			_, _ = d.runOnce(ctx, harmlessKey, background) // a screen that sleeps all the same is woken by the next capture
+		if time.Since(time.Unix(0, d.lastInput.Load())) <= pokeAfter {
+			continue
 		}
+		// A key that waits 5 s for an app's first window makes Android report the app as not responding.
+		out, err := d.runOnce(ctx, d.windowsCommand(), background)
+		if w := dump.ParseWindows(out.Stdout, d.currentDisplay().id); err != nil || w.Activity != "" && w.Focus == "" {
+			continue
+		}
+		d.lastInput.Store(time.Now().UnixNano())
+		_, _ = d.runOnce(ctx, harmlessKey, background) // a screen that sleeps all the same is woken by the next capture
 	}
 }

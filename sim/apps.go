@@ -92,7 +92,9 @@ func (p *Phone) start(c *shell.Call) int {
 
 // broadcast reaches ADBKeyBoard, if that is the keyboard in use. Nothing says whether it did.
 func (p *Phone) broadcast(c *shell.Call) int {
-	if action := c.Option("-a"); p.usingADBKeyboard() && p.focus != nil {
+	if action := c.Option("-a"); action == "android.intent.action.CLOSE_SYSTEM_DIALOGS" {
+		p.clipPreview = false
+	} else if p.usingADBKeyboard() && p.focus != nil {
 		switch action {
 		case "ADB_INPUT_B64":
 			text, _ := base64.StdEncoding.DecodeString(c.Option("msg"))

@@ -71,6 +71,10 @@ func (p *Phone) activityRecord() string {
 	return fmt.Sprintf("ActivityRecord{5e1f00d u0 %s%s t12}", p.activity(), either(p.options.API == 33, "}", ""))
 }
 
+func (p *Phone) currentFocus() string {
+	return either(p.starting, "null", "Window{7c0ffee u0 "+p.focusedWindow()+"}")
+}
+
 // focusedWindow is the title of the window that has the focus.
 func (p *Phone) focusedWindow() string {
 	switch {
@@ -129,7 +133,7 @@ func (p *Phone) dumpWindow(c *shell.Call, section string) {
 		c.Say("  Window #3 Window{7c0ffee u0 %s}:\n    mAttrs={(0,0)(fillxfill) ty=BASE_APPLICATION\n      fl=LAYOUT_IN_SCREEN%s HARDWARE_ACCELERATED}",
 			p.focusedWindow(), either(p.screen() == Wallet, " SECURE", ""))
 		if api < 29 {
-			c.Say("  mCurrentFocus=Window{7c0ffee u0 %s}\n  mFocusedApp=AppWindowToken{2b1d token=Token{9a3e %s}}", p.focusedWindow(), p.activityRecord())
+			c.Say("  mCurrentFocus=%s\n  mFocusedApp=AppWindowToken{2b1d token=Token{9a3e %s}}", p.currentFocus(), p.activityRecord())
 		}
 	}
 }
@@ -147,7 +151,7 @@ func (p *Phone) dumpDisplayContent(c *shell.Call, display int) {
 		return
 	}
 	if display == p.options.Display {
-		c.Say("  mCurrentFocus=Window{7c0ffee u0 %s}\n  mFocusedApp=%s", p.focusedWindow(), p.activityRecord())
+		c.Say("  mCurrentFocus=%s\n  mFocusedApp=%s", p.currentFocus(), p.activityRecord())
 	} else {
 		c.Say("  mCurrentFocus=null\n  mFocusedApp=null")
 	}

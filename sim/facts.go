@@ -35,6 +35,7 @@ type Facts struct {
 	AtEnd     bool            // it can scroll no further down
 	Carousel  int             // how far the carousel is scrolled, in dp
 	Clipboard string
+	Preview   bool              // System UI previews the clipboard, as it does from API 33; it is not drawn
 	Files     []string          // paths of the files that have been left on the phone
 	Settings  map[string]string // those that differ from the start, such as "global/animator_duration_scale"; "null" if deleted
 	Running   int               // shells and device sockets still open
@@ -82,7 +83,7 @@ func (p *Phone) Facts() Facts {
 	p.layout()
 	page := p.page()
 	f.Scroll, f.AtEnd, f.Carousel = int(page.scroll.rest), page.scroll.rest >= page.scroll.limit, int(p.app.carousel.rest)
-	f.Clipboard, f.Files, f.Running = p.clipboard, p.files.List(), len(p.links)
+	f.Clipboard, f.Preview, f.Files, f.Running = p.clipboard, p.clipPreview, p.files.List(), len(p.links)
 	f.Settings = map[string]string{}
 	for _, all := range []map[string]string{factorySettings, p.settings} {
 		for key := range all {
@@ -90,6 +91,9 @@ func (p *Phone) Facts() Facts {
 				f.Settings[key] = p.setting(key)
 			}
 		}
+	}
+	if p.animatorScale != "" && p.animatorScale != "1" {
+		f.Settings[animatorScale] = p.animatorScale
 	}
 	return f
 }

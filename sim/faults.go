@@ -116,6 +116,10 @@ func (p *Phone) Crash() { p.change(p.crash) }
 // Hang makes the app stop responding: logcat and a dialog say so.
 func (p *Phone) Hang() { p.change(func() { p.notResponding(App) }) }
 
+// SetStarting says whether the app in front has yet to show a window. A key
+// that comes meanwhile makes it count as not responding.
+func (p *Phone) SetStarting(starting bool) { p.change(func() { p.starting = starting }) }
+
 // HangSystemUI covers the screen with the "System UI isn't responding" dialog,
 // which has a Wait button and a Close app button.
 func (p *Phone) HangSystemUI() { p.change(func() { p.notResponding(systemUI) }) }

@@ -81,6 +81,9 @@ func hasKey(r rune) bool {
 
 // press handles a key from outside.
 func (p *Phone) press(code, meta int) {
+	if p.starting {
+		p.notResponding(p.front)
+	}
 	p.facts.Keys = append(p.facts.Keys, code)
 	p.key(code, meta)
 }

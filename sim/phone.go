@@ -53,6 +53,9 @@ type Phone struct {
 	logs           []logLine
 	logged         int // how many lines there have ever been
 	clipboard      string
+	clipPreview    bool
+	starting       bool   // the app in front has no window yet
+	animatorScale  string // in force, which deleting the setting does not change
 	clock          string
 	anr            string // the package that a dialog says is not responding
 

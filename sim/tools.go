@@ -21,6 +21,7 @@ const (
 	adbKeyboardApp = "com.android.adbkeyboard"
 	adbKeyboard    = adbKeyboardApp + "/.AdbIME"
 
+	animatorScale    = "global/animator_duration_scale"
 	currentKeyboard  = "secure/default_input_method"
 	enabledKeyboards = "secure/enabled_input_methods"
 )
@@ -163,6 +164,8 @@ func (p *Phone) settingsTool(c *shell.Call) int {
 		if p.settings[key] = c.Arg(3); key == "system/user_rotation" {
 			turns, _ := strconv.Atoi(c.Arg(3))
 			p.rotation = turns & 3
+		} else if key == animatorScale {
+			p.animatorScale = c.Arg(3)
 		}
 		return 0
 	case c.Arg(0) == "delete" && len(c.Args) == 3:

@@ -7,7 +7,7 @@ import (
 
 const (
 	// PowerLines filters "dumpsys power".
-	PowerLines = `mWakefulness=|mStayOn=`
+	PowerLines = `mWakefulness=|getWakefulnessLocked|mStayOn=`
 	// LockLines filters "dumpsys window displays" and "dumpsys window policy".
 	LockLines = `isKeyguardShowing|mIsShowing|Lockscreen=|mFocusedApp`
 	// ViewportLines filters "dumpsys display".
@@ -28,7 +28,8 @@ func first(pattern *regexp.Regexp, text string) (string, bool) {
 // Power is the state of the screen.
 type Power struct{ Asleep, StaysOn bool }
 
-var wakefulness = regexp.MustCompile(`mWakefulness=(\w+)`)
+// The second spelling is Samsung's.
+var wakefulness = regexp.MustCompile(`(?:mWakefulness|getWakefulnessLocked\(\))=([A-Za-z]+)`)
 
 // ParsePower reads "dumpsys power". A dump that does not tell counts as awake.
 func ParsePower(text string) Power {
