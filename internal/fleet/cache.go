@@ -98,7 +98,7 @@ func (c cache) Update(ctx context.Context, name string, change func([]byte) ([]b
 				return err
 			}
 			// An object that cannot be deleted expires in time.
-			if _, err = s.index.Update(ctx, name, []byte(object), old.revision); errors.Is(err, jetstream.ErrKeyExists) {
+			if _, err = s.index.Update(ctx, name, []byte(object), old.revision); errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 				_ = s.books.Delete(ctx, object)
 				continue
 			}
