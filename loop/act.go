@@ -148,7 +148,8 @@ func (r *run) deliver(ctx context.Context, m *move, send func(context.Context, *
 	if err := sleep(ctx, r.options.WaitAfterAction); err != nil {
 		return err
 	}
-	if slices.Contains(unseen, m.call.Name()) && m.call.Name() != action.Launch && !r.eye.masks.learning() {
+	if slices.Contains(unseen, m.call.Name()) && m.call.Name() != action.Launch && r.eye.typed == nil {
+		r.eye.untracked = true
 		return nil // the next step that looks will wait for the screen
 	}
 
@@ -159,14 +160,13 @@ func (r *run) deliver(ctx context.Context, m *move, send func(context.Context, *
 	if m.call.Name() == action.Launch {
 		x.before = nil // an app that is already in front stays as it is
 	}
-	if m.last && !r.eye.masks.any() && r.ahead.affords(1) {
+	if m.last && r.eye.typed == nil && r.ahead.affords(1) {
 		x.likely = func(f *screen.Frame) { r.askAhead(ctx, f, nil) }
 	}
 	var err error
 	if m.changed, err = r.eye.settle(ctx, x); err != nil {
 		return err
 	}
-	r.eye.masks.settled()
 	if s := r.eye.scene; s != nil {
 		m.record.After = r.album.keep(s.frame)
 		r.record.After = m.record.After

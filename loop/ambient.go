@@ -29,7 +29,8 @@ const (
 )
 
 // track notes what moved between two successive frames, and forgets regions that have come to rest.
-func (a *ambient) track(from, to *screen.Frame, rest time.Duration) {
+// It reports whether any has.
+func (a *ambient) track(from, to *screen.Frame, rest time.Duration) bool {
 	changes := screen.Changes(from, to, to.App)
 	age := func(motions []motion) {
 		for i := range motions {
@@ -47,7 +48,9 @@ func (a *ambient) track(from, to *screen.Frame, rest time.Duration) {
 		}
 	}
 	a.recent = a.recent[max(0, len(a.recent)-recentMotions):]
+	moving := len(a.regions)
 	a.regions = slices.DeleteFunc(a.regions, func(m motion) bool { return m.quiet >= 3 && to.Taken.Sub(m.at) > rest })
+	return len(a.regions) < moving
 }
 
 // learn takes what has moved lately to be ambient.

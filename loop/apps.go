@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"strings"
 
 	"droidscene/action"
@@ -42,7 +41,7 @@ func (r *run) shell(ctx context.Context, call action.Call) (any, error) {
 	command, secret := r.secrets.reveal(call.Text("command"), adb.Quote)
 	if secret && strings.Contains(command, "input ") { // it types the secret into the field that has the focus
 		if s, err := r.eye.look(ctx); err == nil {
-			r.eye.masks.expect(s.frame, image.Rectangle{})
+			r.eye.typed = &typedSecret{before: s.frame, values: r.secrets.valuesIn(call.Text("command"))}
 		}
 	}
 	limited := ctx

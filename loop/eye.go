@@ -26,6 +26,7 @@ type eye struct {
 	inspect  func(context.Context, *screen.Frame) (stale bool, err error)
 	ambient  ambient
 	masks    masks
+	typed    *typedSecret
 
 	scene   *scene // nil when nothing has been seen since the last action
 	newest  *screen.Frame
@@ -35,6 +36,10 @@ type eye struct {
 	unmoved *scene
 	// overdue says that this action did change the screen when it was recorded.
 	overdue bool
+	// slight says that the last action changed little, so its main effect may be still to come.
+	slight bool
+	// untracked says that nothing is known of the last action's effect, as with a shell command.
+	untracked bool
 }
 
 const maxMoments = 4
@@ -42,7 +47,8 @@ const maxMoments = 4
 // didAct forgets the screen as it was.
 func (e *eye) didAct() {
 	e.camera.stop()
-	e.scene, e.moments, e.unmoved, e.overdue, e.acted = nil, nil, nil, false, time.Now()
+	e.scene, e.moments, e.unmoved, e.acted = nil, nil, nil, time.Now()
+	e.overdue, e.slight, e.untracked = false, false, false
 }
 
 func (e *eye) eager() pace { return pace{spacing: e.patience.Still / 2} }
@@ -66,7 +72,9 @@ func (e *eye) see(ctx context.Context, p pace, until <-chan struct{}) (bool, err
 		if f == nil || err != nil {
 			return false, err
 		}
-		f = e.masks.apply(f)
+		if e.typed == nil {
+			f = e.masks.apply(f)
+		}
 		stale, err := e.inspect(ctx, f)
 		if stale && err == nil {
 			e.camera.stop()
@@ -79,12 +87,11 @@ func (e *eye) see(ctx context.Context, p pace, until <-chan struct{}) (bool, err
 }
 
 func (e *eye) follow(f *screen.Frame) {
-	if e.newest != nil {
-		e.ambient.track(e.newest, f, 2*e.patience.Still)
-	}
+	// What replaces a spinner comes up where changes were being ignored.
+	rested := e.newest != nil && e.ambient.track(e.newest, f, 2*e.patience.Still)
 	e.newest = f
 	s := e.scene
-	if s == nil || !e.ambient.same(s.frame, f) {
+	if s == nil || rested || !e.ambient.same(s.frame, f) {
 		e.scene = &scene{frame: f, first: f.Taken, last: f.Taken}
 		return
 	}
@@ -122,17 +129,23 @@ func (e *eye) fresh() bool {
 
 // look returns the present scene once it is still, or once the wait for that has run out.
 func (e *eye) look(ctx context.Context) (*scene, error) {
-	began, frames := time.Now(), 0
-	for !e.fresh() || !e.scene.settled {
-		if e.outwaited(began, frames) {
-			break
-		}
-		if _, err := e.see(ctx, e.paceSince(began), nil); err != nil {
-			return nil, err
-		}
-		frames++
+	if err := e.awaitStill(ctx); err != nil {
+		return nil, err
+	}
+	if err := e.placeSecret(ctx); err != nil {
+		return nil, err
 	}
 	return e.scene, nil
+}
+
+func (e *eye) awaitStill(ctx context.Context) error {
+	began := time.Now()
+	for frames := 0; (!e.fresh() || !e.scene.settled) && !e.outwaited(began, frames); frames++ {
+		if _, err := e.see(ctx, e.paceSince(began), nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // outwaited gives up on a screen that is never still. It takes a few frames to tell.

@@ -77,11 +77,14 @@ func (p *pursuit) plan(ctx context.Context) error {
 			continue
 		}
 		discards, p.progress = 0, adapters.Progress{}
-		completed, err := p.carryOut(ctx, decision, f)
-		if err != nil {
+		if now := p.eye.newest; overtaken && (now.Activity != f.Activity || now.Window != f.Window) {
+			p.progress.Feedback = "That was not done: another screen came up first."
+			continue
+		}
+		if err := p.carryOut(ctx, decision, f); err != nil {
 			return err
 		}
-		if !decision.Done || !completed {
+		if !decision.Done {
 			continue
 		}
 		if decision.Failed {
@@ -93,9 +96,6 @@ func (p *pursuit) plan(ctx context.Context) error {
 		}
 		p.record.Thought = cmp.Or(decision.Message, decision.Thought)
 		p.note("the model says that the goal is met; only an assertion can confirm it")
-		if len(decision.Moves) > 0 {
-			s, f = p.eye.scene, p.eye.newest
-		}
 		p.remember(s, f)
 		return nil
 	}
@@ -133,19 +133,18 @@ func (p *pursuit) overtaken(ctx context.Context, decision adapters.Decision, f *
 	if err != nil {
 		return false, err
 	}
-	if len(decision.Moves) > 0 && len(decision.Moves[0].Spots) > 0 {
-		for _, spot := range decision.Moves[0].Spots {
+	for _, planned := range decision.Moves[:min(1, len(decision.Moves))] {
+		for _, spot := range planned.Spots {
 			if _, ok := p.eye.carry(sighting{frame: f, spot: spot, agreed: true}, s.frame); !ok {
 				return true, nil
 			}
 		}
-		return false, nil
 	}
 	return p.eye.ambient.changedShare(f, s.frame) >= smallChange, nil
 }
 
 // carryOut performs a decision's moves. A move that fails is reported to the model, and ends the round.
-func (p *pursuit) carryOut(ctx context.Context, decision adapters.Decision, f *screen.Frame) (completed bool, err error) {
+func (p *pursuit) carryOut(ctx context.Context, decision adapters.Decision, f *screen.Frame) error {
 	for _, planned := range decision.Moves {
 		err := p.follow(ctx, decision, planned, f)
 		if err == nil {
@@ -155,13 +154,13 @@ func (p *pursuit) carryOut(ctx context.Context, decision adapters.Decision, f *s
 		fatal := cause.Status() != event.Failed || cause == event.CauseCrash || ctx.Err() != nil ||
 			errors.Is(err, ErrStuck) || errors.Is(err, adapters.ErrBudget) || errors.Is(err, adb.ErrSecure) || is[personError](err)
 		if p.failures++; fatal || p.failures > maxFailedMoves {
-			return false, err
+			return err
 		}
 		p.recipe.close()
 		p.progress.Feedback = "The last action failed: " + cut(p.Redact(err.Error()))
-		return false, nil
+		return nil
 	}
-	return true, nil
+	return nil
 }
 
 type personError struct{ error }
@@ -195,14 +194,14 @@ func (p *pursuit) follow(ctx context.Context, decision adapters.Decision, planne
 	if m.aim, err = p.aimPlanned(ctx, planned, f); err != nil {
 		return err
 	}
-	if err := p.rut.admit(m); err != nil {
+	if err := p.rut.admit(m, &p.eye.ambient); err != nil {
 		return err
 	}
 	memory, storable := p.memorable(m.call, m.aim)
 	if err := p.perform(ctx, m); err != nil {
 		return err
 	}
-	p.recipe.add(p.withEffect(memory, m), storable, m.call, decision, p.Redact)
+	p.recipe.add(p.withEffect(memory, m), storable, m, decision, p.Redact)
 	p.progress.Feedback = strings.TrimSpace(p.outcome(m) + " " + p.rut.assess(m, p.eye.ambient.any()))
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -118,4 +119,32 @@ func TestASensitiveTapNeedsAPerson(t *testing.T) {
 		assert.Len(t, asked, 1)
 		assert.Equal(t, []string{"Map button"}, s.Phone.Facts().Taps)
 	}
+}
+
+func TestWaitingOnVisibleProgressIsNotStuck(t *testing.T) {
+	t.Parallel()
+	s := on(t, sim.Profile)
+	s.Model.Intercept(func(r sim.Request) sim.Reply {
+		if r.N > 8 {
+			return done
+		}
+		s.Phone.SetField("Name field", fmt.Sprint(r.N*10, "%"))
+		return plan("Sleep", `{"timeMs": 60}`)
+	})
+	s.must(call("ai", "wait for the download"))
+	assert.Equal(t, 9, s.Model.Calls())
+}
+
+func TestADecisionAboutAnotherPageIsDiscarded(t *testing.T) {
+	t.Parallel()
+	s := on(t, sim.Trains)
+	s.Model.Intercept(func(r sim.Request) sim.Reply {
+		if r.N > 1 {
+			return done
+		}
+		s.Phone.SetQuirks(sim.Quirks{Reorder: true})
+		return sim.Reply{Delay: 150 * time.Millisecond}
+	})
+	s.must(call("ai", "tap the Back button"))
+	assert.Empty(t, s.Phone.Facts().Taps)
 }

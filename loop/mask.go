@@ -14,15 +14,6 @@ import (
 type masks struct {
 	mu     sync.Mutex // the device's typing looks at frames from a goroutine of its own
 	fields []*secretField
-	typing *typedSecret
-}
-
-// A typedSecret is one whose place is not known yet. Until the screen has
-// settled, it is taken to be wherever a frame has something new.
-type typedSecret struct {
-	before *screen.Frame
-	field  image.Rectangle // empty if the text went to the focus
-	found  []*secretField
 }
 
 // A secretField is recognised by the strokes of its text, so that its blank
@@ -30,6 +21,8 @@ type typedSecret struct {
 type secretField struct {
 	box     image.Rectangle
 	strokes []edge
+	guessed bool          // it may be something other than a field
+	shown   bool          // on the last frame
 	page    *screen.Frame // where it was last recognised, blanked
 	shift   int           // how far down it was there
 	empty   *screen.Frame // before it was typed into
@@ -48,119 +41,53 @@ const (
 	gridDP         = 8
 	framedDP       = 36 // a box this tall holds more than a line of text
 	outlineDP      = 3
-	suggestionsDP  = 56 // a keyboard's top row repeats what is being typed
 	maxFields      = 16
 )
 
-// expect announces that a secret is about to be typed.
-func (m *masks) expect(before *screen.Frame, field image.Rectangle) {
-	m.settled()
+// add learns the fields at boxes on f, which is not blanked. before is from before the typing.
+func (m *masks) add(before, f *screen.Frame, boxes []image.Rectangle, guessed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.typing = &typedSecret{before: before, field: field}
-}
-
-// settled fixes the place of the secret just typed, as the last frame showed it.
-func (m *masks) settled() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.typing != nil {
-		m.fields = append(m.fields, m.typing.found...)
-		m.fields, m.typing = m.fields[max(0, len(m.fields)-maxFields):], nil
+	for _, box := range boxes {
+		if !guessed && box.Dy() >= f.Px(framedDP) {
+			box = box.Inset(f.Px(outlineDP)) // with its outline, a model still sees a field
+		}
+		strokes := newEdges(before, f, box)
+		if len(strokes) == 0 { // the text was there already
+			strokes = newEdges(nil, f, box)
+		}
+		m.fields = slices.DeleteFunc(m.fields, func(old *secretField) bool { return old.shown && middle(old.place()).In(box) })
+		m.fields = append(m.fields, &secretField{box: box, strokes: strokes, guessed: guessed, page: f, empty: before})
+	}
+	if extra := len(m.fields) - maxFields; extra > 0 && !guessed {
+		m.fields = m.fields[extra:]
 	}
 }
 
-func (m *masks) learning() bool { return m.typing != nil }
-
-func (m *masks) any() bool { return m.typing != nil || len(m.fields) > 0 }
-
-// preview blanks the known fields only, so that a frame can be compared with one from before the typing began.
-func (m *masks) preview(f *screen.Frame) *screen.Frame {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.blankKnown(f)
+// guessing reports whether the last frame may have had more than a field blanked.
+func (m *masks) guessing() bool {
+	return slices.ContainsFunc(m.fields, func(field *secretField) bool { return field.guessed && field.shown })
 }
 
 func (m *masks) apply(f *screen.Frame) *screen.Frame {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	f = m.blankKnown(f)
-	if t := m.typing; t != nil {
-		t.found = nil
-		boxes := t.boxes(f)
-		blanked := blank(f, boxes)
-		for _, box := range boxes {
-			t.found = append(t.found, &secretField{box: box, strokes: newEdges(t.before, f, box), page: blanked, empty: t.before})
-		}
-		f = blanked
-	}
-	return f
-}
-
-func (m *masks) blankKnown(f *screen.Frame) *screen.Frame {
 	var boxes []image.Rectangle
-	var present []*secretField
 	for _, field := range m.fields {
-		if field.find(f) {
-			boxes, present = append(boxes, field.box.Add(image.Pt(0, field.shift))), append(present, field)
+		if field.shown = field.find(f); field.shown {
+			boxes = append(boxes, field.place())
 		}
 	}
 	f = blank(f, boxes)
-	for _, field := range present {
-		field.page = f
+	for _, field := range m.fields {
+		if field.shown {
+			field.page = f
+		}
 	}
 	return f
 }
 
-// boxes returns where on f the typed text may be: in its field, unless the page has moved.
-func (t *typedSecret) boxes(f *screen.Frame) []image.Rectangle {
-	area := reach(f)
-	if f.Size != t.before.Size {
-		return []image.Rectangle{area}
-	}
-	old := map[screen.Row]bool{}
-	for y := range t.before.Size.Y {
-		old[t.before.Row(y)] = true
-	}
-	var fresh []image.Rectangle
-	moved := false
-	for _, box := range screen.Changes(t.before, f, area) {
-		isNew := false
-		for y := box.Min.Y; y < box.Max.Y && !isNew; y++ {
-			isNew = !old[f.Row(y)]
-		}
-		if isNew {
-			fresh = append(fresh, box)
-		} else if box.Max.Y <= t.field.Max.Y && !box.Overlaps(t.field) {
-			moved = true
-		}
-	}
-	field := t.field
-	inField := false
-	for _, box := range fresh {
-		if box.Min.Y < t.field.Max.Y && box.Max.Y > t.field.Min.Y {
-			if inField = true; !box.In(t.field.Inset(-f.Px(outlineDP))) {
-				field = field.Union(snap(box, f.Px(gridDP)))
-			}
-		}
-	}
-	if inField && !moved || len(fresh) == 0 && !field.Empty() {
-		if field.Dy() >= f.Px(framedDP) {
-			field = field.Inset(f.Px(outlineDP)) // with its outline, a model still sees a field
-		}
-		return []image.Rectangle{field.Intersect(area)}
-	}
-	for i, box := range fresh {
-		// A fixed width keeps the blank from telling the secret's length, or varying with the caret.
-		fresh[i] = snap(image.Rect(area.Min.X, box.Min.Y, area.Max.X, box.Max.Y), f.Px(gridDP)).Intersect(area)
-	}
-	return fresh
-}
-
-// snap grows a box to a grid.
-func snap(box image.Rectangle, grid int) image.Rectangle {
-	return image.Rectangle{Min: box.Min.Div(grid).Mul(grid), Max: box.Max.Add(image.Pt(grid-1, grid-1)).Div(grid).Mul(grid)}
-}
+func (s *secretField) place() image.Rectangle { return s.box.Add(image.Pt(0, s.shift)) }
 
 func contrast(f *screen.Frame, at image.Point) int {
 	luma := func(c color.NRGBA) int { return (2*int(c.R) + 5*int(c.G) + int(c.B)) / 8 }
@@ -177,7 +104,7 @@ func newEdges(before, f *screen.Frame, box image.Rectangle) []edge {
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x := box.Min.X; x < box.Max.X; x++ {
 			at := image.Pt(x, y)
-			if c := contrast(f, at); max(c, -c) >= strongContrast && (before.Size != f.Size || contrast(before, at) != c) {
+			if c := contrast(f, at); max(c, -c) >= strongContrast && (before == nil || before.Size != f.Size || contrast(before, at) != c) {
 				all = append(all, edge{at, c > 0})
 			}
 		}
@@ -209,7 +136,7 @@ func (s *secretField) find(f *screen.Frame) bool {
 	}
 	// Text can also slide within its field, or be shown in clear. On the same page, only an empty field is safe.
 	emptied := s.shift == 0 && len(screen.Changes(s.empty, f, s.box)) == 0
-	return !emptied && f.Activity == s.page.Activity && samePage(s.page, f, s.box.Add(image.Pt(0, s.shift)))
+	return !emptied && f.Activity == s.page.Activity && samePage(s.page, f, s.place())
 }
 
 // strokesAt counts the strokes that are on f at a shift, or is 0 unless most of them are.
@@ -242,66 +169,4 @@ func samePage(a, b *screen.Frame, box image.Rectangle) bool {
 		}
 	}
 	return kept*10 >= drawn*6
-}
-
-// blank paints each box over, as a filled password field of a fixed length.
-func blank(f *screen.Frame, boxes []image.Rectangle) *screen.Frame {
-	if len(boxes) == 0 {
-		return f
-	}
-	rows := make([]screen.Row, f.Size.Y)
-	for y := range rows {
-		rows[y] = f.Row(y)
-	}
-	paint := func(box image.Rectangle, dotted bool) {
-		box = box.Intersect(f.Bounds())
-		paper := commonColor(f, box)
-		ink := color.NRGBA{R: 32, G: 32, B: 32}
-		if int(paper.R)+int(paper.G)+int(paper.B) < 3*128 {
-			ink = color.NRGBA{R: 224, G: 224, B: 224}
-		}
-		pix := make([]byte, 4*f.Size.X)
-		for y := box.Min.Y; y < box.Max.Y; y++ {
-			copy(pix, rows[y].Pix())
-			for x := box.Min.X; x < box.Max.X; x++ {
-				c := paper
-				if dotted && inDot(f, image.Pt(x-box.Min.X, y-middle(box).Y)) {
-					c = ink
-				}
-				pix[4*x], pix[4*x+1], pix[4*x+2] = c.R, c.G, c.B
-			}
-			rows[y] = screen.NewRow(pix)
-		}
-	}
-	for _, box := range slices.Backward(boxes) {
-		paint(box, true)
-	}
-	if keys := f.Keyboard; !keys.Empty() {
-		paint(image.Rect(keys.Min.X, keys.Min.Y, keys.Max.X, keys.Min.Y+f.Px(suggestionsDP)), false)
-	}
-	return screen.New(rows, f.Info)
-}
-
-// inDot takes a point relative to the middle of a field's left edge.
-func inDot(f *screen.Frame, p image.Point) bool {
-	const dots = 8
-	pitch, radius := max(f.Px(6), 3), max(f.Px(2), 1)
-	if p.X -= f.Px(12); p.X < 0 || p.X >= dots*pitch {
-		return false
-	}
-	dx := p.X%pitch - pitch/2
-	return dx*dx+p.Y*p.Y <= radius*radius
-}
-
-func commonColor(f *screen.Frame, box image.Rectangle) (common color.NRGBA) {
-	counts := map[color.NRGBA]int{}
-	for y := box.Min.Y; y < box.Max.Y; y += 3 {
-		for x := box.Min.X; x < box.Max.X; x += 7 {
-			c := f.At(x, y)
-			if counts[c]++; counts[c] > counts[common] {
-				common = c
-			}
-		}
-	}
-	return common
 }

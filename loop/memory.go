@@ -129,9 +129,9 @@ func missReason(key string, entries int) error {
 }
 
 // recall returns the index of the first recollection that holds on the present
-// scene, or else the reason for the miss. A replay outruns the app, so the first
-// one's screen, if expected, is given the time that it took before, and some more.
-func (r *run) recall(ctx context.Context, known []recollection, expected bool) (found int, miss, err error) {
+// scene, or else the reason for the miss. The first unused of them have not been
+// needed yet in this run.
+func (r *run) recall(ctx context.Context, known []recollection, unused int) (found int, miss, err error) {
 	for {
 		s, err := r.eye.lookLit(ctx)
 		if err != nil {
@@ -140,24 +140,38 @@ func (r *run) recall(ctx context.Context, known []recollection, expected bool) (
 		if r.eye.pending() && r.eye.overdue {
 			return 0, errOverdue, nil
 		}
-		if i := slices.IndexFunc(known, func(k recollection) bool { return r.eye.shows(k.frame) }); i >= 0 {
-			return i, nil, nil
+		found, miss = slices.IndexFunc(known, func(k recollection) bool { return r.eye.shows(k.frame) }), nil
+		awaited := unused > 0 && (found < 0 || found >= unused)
+		if found < 0 {
+			found, miss = followAny(known, s.frame)
 		}
-		var due, deadline time.Time
-		if wait := known[0].wait; expected {
-			due, deadline = r.eye.acted.Add(wait), r.eye.acted.Add(wait+max(wait/2, r.options.Patience.Hold))
+		var wait time.Duration
+		if r.eye.untracked {
+			wait = r.options.Patience.Hold
 		}
-		found, miss = followAny(known, s.frame)
-		if miss == nil {
-			deadline = due // a look-alike must not stand in for a screen that is still to come
+		if awaited {
+			wait = max(wait, r.patienceFor(known[0], s, miss == nil))
 		}
-		if !s.last.Before(deadline) {
+		if !s.last.Before(r.eye.acted.Add(wait)) || !r.waitEnds.IsZero() && s.last.After(r.waitEnds) {
 			return found, miss, nil
 		}
 		if _, err := r.eye.see(ctx, r.eye.paceSince(r.eye.acted), nil); err != nil && !errors.Is(err, adb.ErrSecure) {
 			return 0, nil, err
 		}
 	}
+}
+
+// patienceFor is how long after the last action scene s is passed over for an
+// expected screen. A replay outruns the app, so that gets the time that it took before, and some more.
+func (r *run) patienceFor(expected recollection, s *scene, usable bool) time.Duration {
+	// A wait's own result may differ each time, in an order number say, and may not last.
+	if !r.waitEnds.IsZero() && s.first.After(r.began) && r.eye.delay(s) >= expected.wait*3/4 {
+		return 0
+	}
+	if usable && !r.eye.untracked {
+		return expected.wait
+	}
+	return expected.wait + max(expected.wait/2, r.options.Patience.Hold)
 }
 
 func followAny(known []recollection, f *screen.Frame) (int, error) {
@@ -188,7 +202,7 @@ func (r *run) recallEntry(ctx context.Context, key string, read func(*replay.Ent
 		for i, entry := range entries {
 			known[i] = read(entry)
 		}
-		found, why, err := r.recall(ctx, known, unused > 0)
+		found, why, err := r.recall(ctx, known, unused)
 		if err != nil {
 			return nil, err
 		}

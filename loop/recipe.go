@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,26 +21,47 @@ type recipe struct {
 	goal   string
 	moves  []replay.Move
 	closed bool
+	// pausedOn is the scene of the last move, if that was a Sleep.
+	pausedOn *scene
 }
 
 func (r *recipe) close() { r.closed = true }
 
-func (r *recipe) add(move replay.Move, storable bool, call action.Call, decision adapters.Decision, redact func(string) string) {
-	value := call.Text("value")
-	dated := !strings.Contains(r.goal, value) && strings.Contains(value, strconv.Itoa(time.Now().Year()))
+// reach notes the scene of the next decision. A pause that ended in another one was
+// a wait for it, which a replay makes anyway; any other pause is part of the plan.
+func (r *recipe) reach(s *scene) {
+	if r.pausedOn != nil && r.pausedOn != s {
+		r.moves = r.moves[:len(r.moves)-1]
+	}
+	r.pausedOn = nil
+}
+
+func (r *recipe) add(recorded replay.Move, storable bool, m *move, decision adapters.Decision, redact func(string) string) {
+	r.reach(m.scene)
+	call, value := m.call, m.call.Text("value")
+	dated := !r.gives(value) && strings.Contains(value, strconv.Itoa(time.Now().Year()))
 	if !storable || dated || call.Def.Result || redact(call.String()) != call.String() {
 		r.close()
 	}
-	// A replay waits for each remembered screen, so it needs none of the planner's pauses.
-	if r.closed || call.Name() == action.Sleep {
+	if r.closed {
 		return
 	}
-	move.Args, move.Log, move.Memory = plainArgs(call), redact(decision.Log), redact(decision.Memory)
-	r.moves = append(r.moves, move)
+	recorded.Args, recorded.Log, recorded.Memory = plainArgs(call), redact(decision.Log), redact(decision.Memory)
+	r.moves = append(r.moves, recorded)
+	if call.Name() == action.Sleep {
+		r.pausedOn = m.scene
+	}
+}
+
+// gives reports whether the goal itself holds a value, and not just as part of a longer word or number.
+func (r *recipe) gives(value string) bool {
+	whole, err := regexp.Compile(`(^|[^\p{Latin}\d])` + regexp.QuoteMeta(value) + `($|[^\p{Latin}\d])`)
+	return value == "" || err == nil && whole.MatchString(r.goal)
 }
 
 // remember stores the recipe of a goal that the model saw met on frame f.
 func (p *pursuit) remember(s *scene, f *screen.Frame) {
+	p.recipe.reach(s)
 	entry := &replay.Entry{Moves: p.recipe.moves}
 	if !p.recipe.closed && s != nil && !s.restless {
 		entry.Frame, entry.Wait, entry.Thought = replay.PrintOf(f), p.eye.delay(s), p.Redact(p.record.Thought)
@@ -65,7 +87,7 @@ func (p *pursuit) replay(ctx context.Context) (done bool, err error) {
 		if ok, err := p.repeat(ctx, &entry.Moves[i]); !ok || err != nil {
 			return false, err
 		}
-		if _, miss, err := p.recall(ctx, []recollection{p.stage(entry, i+1)}, true); miss != nil || err != nil {
+		if _, miss, err := p.recall(ctx, []recollection{p.stage(entry, i+1)}, 1); miss != nil || err != nil {
 			if miss != nil {
 				p.miss("after " + entry.Moves[i].Name + ", " + miss.Error())
 			}
@@ -86,7 +108,7 @@ func (p *pursuit) stage(entry *replay.Entry, n int) recollection {
 	move := &entry.Moves[n]
 	value, _ := move.Args["value"].(string)
 	// What the model read off the screen, to type or to keep, holds for that screen alone.
-	return remembered(move, strings.Contains(p.recipe.goal, value) && move.Memory == "")
+	return remembered(move, p.recipe.gives(value) && move.Memory == "")
 }
 
 // repeat performs a recorded move. It reports false, having done nothing, if the move is no longer possible.

@@ -187,3 +187,51 @@ func TestAnAnimatedAppIsReplayed(t *testing.T) {
 	assert.Equal(t, []string{"Lisbon"}, s.Phone.Facts().Bookings)
 	assert.Positive(t, s.Cost().Hits)
 }
+
+func TestTheScreenFromBeforeACommandIsNotReplayedOn(t *testing.T) {
+	t.Parallel()
+	first := call("aiTap", "the first Book button")
+	calm := patient
+	calm.Hold = time.Second
+	how := setup{phone: sim.PhoneOptions{Screen: sim.Trains}, options: loop.Options{Patience: calm}, cache: t.TempDir()}
+	for _, delay := range []time.Duration{0, 200 * time.Millisecond} {
+		s := start(t, how)
+		s.Phone.FailNth("getprop refresh", 1, sim.Fault{After: func() {
+			reorder := func() { s.Phone.SetQuirks(sim.Quirks{Reorder: true}) }
+			if delay == 0 {
+				reorder()
+			}
+			time.AfterFunc(delay, reorder)
+		}})
+		s.must(first, call("aiTap", "the Cancel button"), call("runAdbShell", "getprop refresh"), first)
+		assert.Equal(t, []string{"Book button of Lisbon", "Cancel button", "Book button of Porto"}, s.Phone.Facts().Taps)
+	}
+}
+
+func TestAPauseThatTheGoalAsksForIsReplayed(t *testing.T) {
+	t.Parallel()
+	how := setup{phone: sim.PhoneOptions{Screen: sim.Profile}, cache: t.TempDir()}
+	for run := range 2 {
+		s := start(t, how)
+		s.Model.Script(plan("Sleep", `{"timeMs": 70}`), plan("AndroidBackButton", "{}"), done)
+		s.must(call("ai", "wait a moment, then go back"))
+		moves := s.lastStep().Moves
+		require.Len(t, moves, 2)
+		assert.Equal(t, "sleep 70", moves[0].Label)
+		assert.Equal(t, run == 1, moves[0].Replayed)
+	}
+}
+
+func TestAReplayDoesNotOutwaitATimeout(t *testing.T) {
+	t.Parallel()
+	how := setup{phone: sim.PhoneOptions{Screen: sim.Profile}, cache: t.TempDir()}
+	for _, timeout := range []string{"1m", "1ms"} {
+		s := start(t, how)
+		s.Model.Intercept(func(sim.Request) sim.Reply {
+			time.AfterFunc(time.Second, func() { s.Phone.SetField("Name field", "Ready") })
+			return sim.Reply{}
+		})
+		_, err := s.play(call("runAdbShell", "true"), call("aiWaitFor", `the screen shows "Ready"`, "timeout", timeout))
+		assert.Equal(t, timeout == "1m", err == nil, err)
+	}
+}

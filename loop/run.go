@@ -16,11 +16,12 @@ import (
 // A run is one step in progress, and the record that it leaves.
 type run struct {
 	*Agent
-	next    []action.Call
-	record  event.Step
-	began   time.Time
-	inPopup bool
-	cleared int // pop-ups cleared so far
+	next     []action.Call
+	record   event.Step
+	began    time.Time
+	waitEnds time.Time // of an aiWaitFor, which a replay must not outlast
+	inPopup  bool
+	cleared  int // pop-ups cleared so far
 }
 
 func newRun(a *Agent, step Step) *run {
@@ -136,7 +137,7 @@ func (r *run) finish(value any, err error) (any, error) {
 		step.Failure = Describe(err)
 		step.Status = step.Failure.Cause.Status()
 		r.next = nil
-		if s := r.eye.scene; s != nil {
+		if s := r.eye.scene; s != nil && r.eye.typed == nil {
 			step.After = r.album.keep(s.frame)
 		}
 	}

@@ -18,21 +18,28 @@ const (
 type rut struct {
 	tried   []attempt
 	repeats int // how often the last move has now been made
-	idle    int
+	idle    int // moves since the screen last changed
+	scene   *scene
+	visits  int // counts the changes
 }
 
 type attempt struct {
 	what   string
 	at     image.Rectangle
 	screen replay.Print
+	visit  int
 }
 
 // admit fails a move that would go on with what the model has been warned of.
-func (r *rut) admit(m *move) error {
+func (r *rut) admit(m *move, moving *ambient) error {
+	// A screen can change while the planner sleeps or thinks, too.
+	if r.scene != nil && m.frame != nil && !moving.same(r.scene.frame, m.frame) {
+		r.idle, r.visits = 0, r.visits+1
+	}
 	if r.idle >= maxIdle {
 		return fmt.Errorf("%w: %d actions in a row left the screen as it was", ErrStuck, r.idle)
 	}
-	r.repeats = 1
+	r.scene, r.repeats = m.scene, 1
 	if m.frame == nil || m.call.Name() == action.Sleep {
 		return nil
 	}
@@ -42,10 +49,10 @@ func (r *rut) admit(m *move) error {
 		delete(args, name)
 		spot = m.spots[name]
 	}
-	now := attempt{fmt.Sprint(m.call.Name(), args), spot.Box, replay.PrintOf(m.frame)}
-	for i, before := range r.tried {
-		unchanged := i >= len(r.tried)-r.idle // also true of a screen that has ambient motion
-		if before.what == now.what && (now.at.Empty() || spot.Center().In(before.at)) && (unchanged || before.screen.Matches(m.frame)) {
+	now := attempt{fmt.Sprint(m.call.Name(), args), spot.Box, replay.PrintOf(m.frame), r.visits}
+	for _, before := range r.tried {
+		sameScreen := before.visit == now.visit || before.screen.Matches(m.frame)
+		if sameScreen && before.what == now.what && (now.at.Empty() || spot.Center().In(before.at)) {
 			r.repeats++
 		}
 	}

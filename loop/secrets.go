@@ -69,6 +69,14 @@ func (s *secrets) named(text string) []string {
 	})
 }
 
+func (s *secrets) valuesIn(text string) []string {
+	values := s.named(text)
+	for i, reference := range values {
+		values[i] = s.values[reference]
+	}
+	return values
+}
+
 // reveal puts the values in, each passed through escape if there is one, and reports whether there were any.
 func (s *secrets) reveal(text string, escape func(string) string) (revealed string, found bool) {
 	revealed = secretReference.ReplaceAllStringFunc(text, func(reference string) string {

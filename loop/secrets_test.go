@@ -18,7 +18,7 @@ import (
 const secret = "hunter2'; $(id)"
 
 func withSecret(screen sim.Screen, value string) setup {
-	return setup{phone: sim.PhoneOptions{Screen: screen}, options: loop.Options{Frames: true, Secrets: map[string]string{"PASSWORD": value}}}
+	return setup{phone: sim.PhoneOptions{Screen: screen}, options: loop.Options{Frames: true, Secrets: map[string]string{"PASSWORD": value, "OLD": "zz-0000-zz"}}}
 }
 
 func TestASecretReachesTheDeviceAndNothingElse(t *testing.T) {
@@ -59,6 +59,7 @@ func TestASecretsFieldIsBlanked(t *testing.T) {
 		"at the focus":     {call("aiTap", "the Name field"), call("aiInput", "value", "${PASSWORD}")},
 		"by a command":     {call("aiTap", "the Name field"), call("runAdbShell", "input text ${PASSWORD}")},
 		"under a dialog":   {typed, call("aiTap", "the Promo code button")},
+		"after another":    {call("aiInput", "the Name field", "value", "${OLD}"), typed, call("aiTap", "the Promo code button")},
 		"beside more text": {typed, call("aiInput", "the Card number field", "value", "4242 4242")},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -79,13 +80,47 @@ func TestASecretsFieldIsBlanked(t *testing.T) {
 	}
 }
 
-func TestTheBlankGoesWithItsField(t *testing.T) {
+// blanked returns where the agent's picture differs from the phone's screen.
+func (s *session) blanked() []image.Rectangle {
+	f, err := s.Screenshot(s.t.Context())
+	require.NoError(s.t, err)
+	return screen.Changes(f, screen.FromImage(s.Phone.Image(), screen.Info{}), f.Bounds())
+}
+
+func TestOnlyTheFieldIsBlankedAndOnlyWhileItShows(t *testing.T) {
 	t.Parallel()
-	s := start(t, withSecret(sim.Profile, "first-secret"))
-	s.must(call("aiInput", "the Name field", "value", "${PASSWORD}"), call("aiTap", "the Back button"))
-	f, err := s.Screenshot(t.Context())
-	require.NoError(t, err)
-	assert.Empty(t, screen.Changes(f, screen.FromImage(s.Phone.Image(), screen.Info{}), image.Rectangle{Max: f.Size}))
+	for _, calls := range [][]action.Call{
+		{call("aiInput", "the Name field", "value", "${PASSWORD}")},
+		{call("aiTap", "the Name field"), call("aiInput", "value", "${PASSWORD}")},
+	} {
+		s := start(t, withSecret(sim.Profile, "first-secret"))
+		s.Phone.FailNth("input text", 1, sim.Fault{After: func() { s.Phone.SetField("Notes field", "Too weak") }})
+		s.must(calls...)
+		require.NotEmpty(t, s.blanked())
+		for _, box := range s.blanked() {
+			assert.True(t, box.In(s.Phone.Box("Name field")), box)
+		}
+		s.must(call("aiTap", "the Back button"))
+		assert.Empty(t, s.blanked())
+	}
+}
+
+func TestASecretThatSubmitsLeavesTheNextPageAlone(t *testing.T) {
+	t.Parallel()
+	s := start(t, withSecret(sim.SignIn, "open"))
+	s.must(booking("")[1], call("aiInput", "the Password field", "value", "${PASSWORD}\n"))
+	assert.Equal(t, sim.Home, s.Phone.Facts().Screen)
+	assert.Empty(t, s.blanked())
+}
+
+func TestAScreenThatMayBeBlankedTooWidelyIsNotJudged(t *testing.T) {
+	t.Parallel()
+	how := withSecret(sim.Profile, "first-secret")
+	how.phone.Without = []string{"uiautomator"}
+	s := start(t, how)
+	s.must(call("aiTap", "the Name field"), call("aiInput", "value", "${PASSWORD}"))
+	assert.NotEmpty(t, s.blanked())
+	assert.ErrorContains(t, s.fails(event.CauseStep, call("aiAssert", `the screen does not show "error"`)), "cannot be judged")
 }
 
 func TestAPlannerCannotBeSteeredIntoUsingASecret(t *testing.T) {

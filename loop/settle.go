@@ -46,7 +46,8 @@ func (e *eye) settle(ctx context.Context, x expectation) (changed bool, err erro
 			if !changed {
 				e.unmoved, e.overdue = s, expected
 			}
-			return changed, nil
+			e.slight = x.before != nil && e.ambient.changedShare(x.before, s.frame) < smallChange
+			return changed, e.placeSecret(ctx)
 		}
 		if x.likely != nil && x.before != nil && changed && e.ambient.changedShare(x.before, s.frame) < smallChange {
 			x.likely(s.frame)

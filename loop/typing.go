@@ -32,7 +32,7 @@ func (r *run) typeText(ctx context.Context, m *move) error {
 		r.ahead.edited(field)
 	}
 	if typing.Secret && m.frame != nil && !m.frame.Black() {
-		r.eye.masks.expect(m.frame, field)
+		r.eye.typed = &typedSecret{before: m.frame, field: field, values: r.secrets.valuesIn(call.Text("value"))}
 	}
 	return r.dev.Type(ctx, typing)
 }
@@ -46,5 +46,5 @@ func (r *run) fieldChanged(ctx context.Context, m *move) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return len(screen.Changes(m.frame, r.eye.masks.preview(f), m.spots["locate"].Box)) > 0, nil
+	return len(screen.Changes(m.frame, r.eye.masks.apply(f), m.spots["locate"].Box)) > 0, nil
 }

@@ -60,6 +60,10 @@ func (r *run) worthAnotherLook(ctx context.Context, call action.Call, s *scene, 
 		return cleared, err
 	}
 	if r.eye.unmoved != s && !s.restless {
+		// A greyed button or a ticking clock is not yet the effect.
+		if due := r.eye.acted.Add(r.options.Patience.Reaction); r.eye.slight && s.last.Before(due) {
+			return r.eye.awaitChange(ctx, s, due)
+		}
 		return false, nil
 	}
 	inGrace := time.Now().Before(graceEnds)
@@ -80,6 +84,9 @@ func (r *run) read(ctx context.Context, call action.Call) (reading, error) {
 	}
 	if s, err = r.eye.lookLit(ctx); err != nil {
 		return reading{}, err
+	}
+	if r.eye.masks.guessing() {
+		return reading{}, errGuessedBlank
 	}
 	read := reading{scene: s, frame: s.frame, key: key}
 	if entry != nil && entry.Frame.Matches(s.frame) && json.Unmarshal(entry.Value, &read.Value) == nil {
@@ -160,6 +167,9 @@ func (r *run) assert(ctx context.Context, call action.Call, judge func(context.C
 // judgeMoments looks for a moment since the last action at which a statement
 // was true. A toast may be gone long before a model has answered.
 func (r *run) judgeMoments(ctx context.Context, call action.Call) (adapters.Answer, error) {
+	if _, err := r.eye.look(ctx); err != nil {
+		return adapters.Answer{}, err
+	}
 	var last reading
 	for judged := 0; last.Value != true; judged++ {
 		for judged == len(r.eye.moments) {
@@ -209,6 +219,8 @@ func (r *run) readMoment(ctx context.Context, call action.Call, nth int) (read r
 func (r *run) waitFor(ctx context.Context, call action.Call) error {
 	timeout, interval := call.Duration("timeout"), call.Duration("checkIntervalMs")
 	deadline := time.Now().Add(timeout)
+	r.waitEnds = deadline
+	defer func() { r.waitEnds = time.Time{} }()
 	for asks := 1; ; asks++ {
 		asked := time.Now()
 		read, err := r.read(ctx, call)

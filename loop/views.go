@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 	"time"
@@ -12,13 +11,13 @@ import (
 	"droidscene/action"
 	"droidscene/adapters"
 	"droidscene/adb"
-	"droidscene/ground"
 )
 
 // A survey is the views that matched a step, on one scene.
 type survey struct {
 	aim
 	matches []adb.View
+	unsure  bool // the pixels cannot tell whether the views have changed
 }
 
 func matchesView(call action.Call, v adb.View) bool {
@@ -46,7 +45,7 @@ func describeView(call action.Call) string {
 
 // survey reads the view hierarchy. That takes seconds, so it is done again if the screen changed meanwhile.
 func (r *run) survey(ctx context.Context, call action.Call) (survey, error) {
-	for range maxLooks {
+	for looks := 1; looks <= maxLooks; looks++ {
 		before, err := r.glance(ctx, call)
 		if err != nil {
 			return survey{}, err
@@ -67,8 +66,11 @@ func (r *run) survey(ctx context.Context, call action.Call) (survey, error) {
 		if err != nil {
 			return survey{}, err
 		}
-		if before.scene == after.scene || before.frame != nil && after.frame != nil && r.eye.ambient.changedShare(before.frame, after.frame) < tinyChange {
-			return survey{aim: after, matches: matchingViews(r.withSecrets(call), views, after)}, nil
+		same := before.scene == after.scene
+		ticking := looks >= maxLooks-1 && before.frame != nil && after.frame != nil && r.eye.ambient.changedShare(before.frame, after.frame) < tinyChange
+		if same || ticking {
+			unsure := !same || after.frame == nil || after.frame.Black() || after.scene.restless
+			return survey{aim: after, matches: matchingViews(r.withSecrets(call), views, after), unsure: unsure}, nil
 		}
 	}
 	return survey{}, errors.New("the screen kept changing while its views were being read")
@@ -89,7 +91,7 @@ const tinyChange = 0.03
 func matchingViews(call action.Call, views []adb.View, at aim) []adb.View {
 	var matches []adb.View
 	for _, v := range views {
-		covered := at.frame != nil && ground.ToDevice(middle(v.Bounds), at.frame.Input, at.frame.Size).In(at.frame.Keyboard)
+		covered := at.frame != nil && middle(toFrame(v.Bounds, at.frame)).In(at.frame.Keyboard)
 		if !matchesView(call, v) || covered {
 			continue
 		}
@@ -117,7 +119,7 @@ func (r *run) awaitViews(ctx context.Context, call action.Call, wanted bool) (fo
 			again, err = r.clearPopups(ctx, call)
 		}
 		if !met && !again && err == nil && time.Now().Before(deadline) {
-			if again = true; found.scene != nil {
+			if again = true; !found.unsure {
 				again, err = r.eye.awaitChange(ctx, found.scene, deadline)
 			}
 		}
@@ -171,7 +173,6 @@ func (r *run) tapOn(ctx context.Context, call action.Call) error {
 	if found.frame == nil { // a secure window hides its pixels, but not its views
 		return r.deliver(ctx, &move{call: call}, func(ctx context.Context, _ *move) error { return r.dev.Tap(ctx, middle(bounds)) })
 	}
-	toFrame := func(p image.Point) image.Point { return ground.ToDevice(p, found.frame.Input, found.frame.Size) }
-	found.spots = map[string]action.Spot{"locate": {Box: image.Rectangle{Min: toFrame(bounds.Min), Max: toFrame(bounds.Max)}}}
+	found.spots = map[string]action.Spot{"locate": {Box: toFrame(bounds, found.frame)}}
 	return r.perform(ctx, &move{call: call, aim: found.aim, last: true})
 }

@@ -1,6 +1,9 @@
 package loop_test
 
 import (
+	"fmt"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -136,4 +139,37 @@ func TestPopupRules(t *testing.T) {
 	s.must(call("aiTap", "the Map button"))
 	assert.Equal(t, []string{"Not now button", "Map button"}, s.Phone.Facts().Taps)
 	assert.Contains(t, s.lastStep().Notes, `the pop-up rule "sale" was applied`)
+}
+
+func TestAViewThatComesDuringTheDumpIsSeen(t *testing.T) {
+	t.Parallel()
+	for name, passes := range map[string]bool{"assertNotVisible": false, "assertVisible": true} {
+		s := on(t, sim.Profile)
+		s.Phone.FailNth("uiautomator", 1, sim.Fault{After: func() { s.Phone.SetField("Name field", "Error") }})
+		_, err := s.play(call(name, "Error", "timeout", 1))
+		assert.Equal(t, passes, err == nil, "%s: %v", name, err)
+	}
+}
+
+func TestWaitForSeesWhatReplacesEndlessMotion(t *testing.T) {
+	t.Parallel()
+	s := on(t, sim.Profile)
+	var captures atomic.Int64
+	s.Phone.Intercept(func(command string) sim.Fault {
+		if text := "Ready"; strings.HasPrefix(command, "screencap") {
+			if s.Model.Calls() == 0 {
+				text = strings.Repeat(fmt.Sprint(captures.Add(1)%10), 14)
+			}
+			s.Phone.SetField("Name field", text)
+		}
+		return sim.Fault{}
+	})
+	s.must(call("aiWaitFor", `the screen shows "Ready"`, "checkIntervalMs", "1m", "timeout", "1m"))
+}
+
+func TestASmallChangeIsNotYetATapsEffect(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Profile, Quirks: sim.Quirks{Slow: 500 * time.Millisecond}}, options: loop.Options{Patience: patient}})
+	s.Phone.FailNth("input tap", 1, sim.Fault{After: func() { s.Phone.SetField("Name field", "0:29") }})
+	s.must(call("aiTap", "the Newsletter switch"), call("aiAssert", "the Newsletter switch is on"))
 }

@@ -1,0 +1,74 @@
+package loop
+
+import (
+	"image"
+	"image/color"
+	"slices"
+
+	"droidscene/screen"
+)
+
+// suggestionsDP is the height of a keyboard's top row, which repeats what is being typed.
+const suggestionsDP = 56
+
+// blank paints each box over, as a filled password field of a fixed length.
+func blank(f *screen.Frame, boxes []image.Rectangle) *screen.Frame {
+	if len(boxes) == 0 {
+		return f
+	}
+	rows := make([]screen.Row, f.Size.Y)
+	for y := range rows {
+		rows[y] = f.Row(y)
+	}
+	paint := func(box image.Rectangle, dotted bool) {
+		box = box.Intersect(f.Bounds())
+		paper := commonColor(f, box)
+		ink := color.NRGBA{R: 32, G: 32, B: 32}
+		if int(paper.R)+int(paper.G)+int(paper.B) < 3*128 {
+			ink = color.NRGBA{R: 224, G: 224, B: 224}
+		}
+		pix := make([]byte, 4*f.Size.X)
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			copy(pix, rows[y].Pix())
+			for x := box.Min.X; x < box.Max.X; x++ {
+				c := paper
+				if dotted && inDot(f, image.Pt(x-box.Min.X, y-middle(box).Y)) {
+					c = ink
+				}
+				pix[4*x], pix[4*x+1], pix[4*x+2] = c.R, c.G, c.B
+			}
+			rows[y] = screen.NewRow(pix)
+		}
+	}
+	for _, box := range slices.Backward(boxes) {
+		paint(box, true)
+	}
+	if keys := f.Keyboard; !keys.Empty() {
+		paint(image.Rect(keys.Min.X, keys.Min.Y, keys.Max.X, keys.Min.Y+f.Px(suggestionsDP)), false)
+	}
+	return screen.New(rows, f.Info)
+}
+
+// inDot takes a point relative to the middle of a field's left edge.
+func inDot(f *screen.Frame, p image.Point) bool {
+	const dots = 8
+	pitch, radius := max(f.Px(6), 3), max(f.Px(2), 1)
+	if p.X -= f.Px(12); p.X < 0 || p.X >= dots*pitch {
+		return false
+	}
+	dx := p.X%pitch - pitch/2
+	return dx*dx+p.Y*p.Y <= radius*radius
+}
+
+func commonColor(f *screen.Frame, box image.Rectangle) (common color.NRGBA) {
+	counts := map[color.NRGBA]int{}
+	for y := box.Min.Y; y < box.Max.Y; y += 3 {
+		for x := box.Min.X; x < box.Max.X; x += 7 {
+			c := f.At(x, y)
+			if counts[c]++; counts[c] > counts[common] {
+				common = c
+			}
+		}
+	}
+	return common
+}
