@@ -207,8 +207,8 @@ func (a arguments) check(key *node) {
 	def, faults, args := a.step.def, a.faults, action.Args{}
 	for _, p := range def.Params {
 		args[p.Name], _ = mapTree(a.step.args[p.Name], func(t template) (any, error) {
-			if t.hasSecret() && !p.Option && def.Model && def.Name != action.Act {
-				a.warn(key, "%s holds a secret, of which the model sees only the name, so it cannot look for the value", key.text)
+			if t.hasSecret() && !p.Option && (p.Kind == action.Target || def.Model && def.Name != action.Act) {
+				a.fail(key, "%s holds a secret, of which the model sees only the name, so it cannot look for the value; use assertVisible, assertNotVisible or tapOn", key.text)
 			}
 			if text, err := (*Results)(nil).fill(t); err == nil {
 				return text, nil

@@ -45,10 +45,10 @@ func TestSecretsStayAsTheirNames(t *testing.T) {
 	assert.Equal(t, []string{`ai {"prompt":"pay with ${CARD}"}`}, briefs(t, s.Tasks[0].Flow, nil))
 	assert.Equal(t, `{ai: "pay with ${CARD}"}`, s.Tasks[0].Flow[0].Where().Source)
 
-	s = mustLoad(t, inTask("- aiAssert: ${PASSWORD} is not shown"), variables)
-	assert.ErrorContains(t, s.Warnings, "3:5: aiAssert holds a secret")
+	_, err := load(t, inTask("- aiAssert: ${PASSWORD} is not shown"), variables)
+	assert.ErrorContains(t, err, "3:5: aiAssert holds a secret")
 
-	_, err := load(t, "android: {displayId: ${PIN}, unlockPin: [2580]}\n"+inTask("- sleep: ${PASSWORD}\n- install: ${PASSWORD}\n- {if: ${PIN}, then: [ai: a]}"), variables)
+	_, err = load(t, "android: {displayId: ${PIN}, unlockPin: [2580]}\n"+inTask("- sleep: ${PASSWORD}\n- install: ${PASSWORD}\n- {if: ${PIN}, then: [ai: a]}"), variables)
 	assert.Len(t, problemsOf(t, err), 5)
 	assert.NotRegexp(t, "hunter2|2580", err.Error())
 }
