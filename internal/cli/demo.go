@@ -22,7 +22,7 @@ func (s *shell) demo(c *cli.Context) error {
 	defer lab.Close()
 	// A folder of its own keeps the demo out of the user's cache and past results.
 	dir := filepath.Join(s.runDir(), "demo")
-	world := &shell{stdout: s.stdout, stderr: s.stderr}
+	world := *s
 	world.getenv = func(name string) string {
 		switch {
 		case name == "MIDSCENE_RUN_DIR":

@@ -22,6 +22,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"droidscene": func() {
 		adb.PinnedScrcpy = adb.Download{URL: os.Getenv("TEST_SCRCPY_URL"), SHA256: os.Getenv("TEST_SCRCPY_SHA256")}
+		sim.DemoPhone = sim.PhoneOptions{} // small and instant; .ci/run runs the demo as it is
 		s := processShell()
 		s.patience, s.grace = loop.Brisk, 50*time.Millisecond
 		os.Exit(s.main(os.Args[1:]))
