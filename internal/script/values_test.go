@@ -55,7 +55,7 @@ func TestSecretsStayAsTheirNames(t *testing.T) {
 
 // typedWith is what a step would type, given the result r.
 func typedWith(t *testing.T, value string, r any) (string, error) {
-	s := mustLoad(t, inTask("- {aiQuery: a, name: r}\n- aiInput: ${PASSWORD}\n  value: '"+value+"'"), texts{"PASSWORD": "hunter2", "HOME": "/root", "r": "no"})
+	s := mustLoad(t, inTask("- {aiQuery: a, name: r}\n- aiInput: f\n  context: ${PASSWORD}\n  value: '"+value+"'"), texts{"PASSWORD": "hunter2", "HOME": "/root", "r": "no"})
 	results := s.NewResults()
 	_, err := results.Keep("r", r)
 	require.NoError(t, err)

@@ -24,7 +24,7 @@ func TestSavedStepsLoadAsTheyWere(t *testing.T) {
 	}
 	for _, text := range []string{"null", "true", "down", "a: b # c", " x\n\n y\n", "${PASSWORD}", "${HOME}", "${a:-b}", "- [", "a\t"} {
 		for _, name := range []string{action.Input, action.Scroll} {
-			args := action.Args{"locate": text}
+			args := action.Args{"locate": strings.ReplaceAll(text, "${PASSWORD}", "no secret can be a target")}
 			if name == action.Input {
 				args["value"] = text
 			}
