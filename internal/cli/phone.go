@@ -109,6 +109,9 @@ func (p *phone) Screenshot(ctx context.Context) (*screen.Frame, error) {
 	return p.session.Agent.Screenshot(ctx)
 }
 
+// Serial implements mcp.Phone.
+func (p *phone) Serial() string { return p.session.Device.Serial() }
+
 // Close restores the device, whether or not the work was interrupted.
 func (p *phone) Close() error {
 	defer p.unlock()

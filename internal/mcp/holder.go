@@ -34,6 +34,9 @@ func (h *holder) with(ctx context.Context, device string, use func(Phone) error)
 		return err
 	}
 	defer h.turn.Release(1)
+	if h.phone != nil && device == h.phone.Serial() {
+		h.device = device // it was opened with no name; opening it afresh would forget the secrets' fields
+	}
 	if device = cmp.Or(device, h.device); device != h.device {
 		if err := h.release(); err != nil {
 			return err

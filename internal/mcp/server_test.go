@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,17 +24,27 @@ import (
 type counter struct {
 	opened, closed atomic.Int32
 	do             func(context.Context, action.Args) (any, error)
+	closeErr       error
+	serial         string
 }
+
+func (c *counter) open(_ context.Context, device string) (Phone, error) {
+	c.opened.Add(1)
+	c.serial = cmp.Or(device, "only")
+	return c, nil
+}
+
+func (c *counter) Serial() string { return c.serial }
 
 func (c *counter) Do(ctx context.Context, _ *action.Def, args action.Args) (any, error) {
 	return c.do(ctx, args)
 }
 func (c *counter) Screenshot(context.Context) (*screen.Frame, error) { return nil, adb.ErrSecure }
-func (c *counter) Close() error                                      { c.closed.Add(1); return nil }
+func (c *counter) Close() error                                      { c.closed.Add(1); return c.closeErr }
 
 func connect(t *testing.T, ctx context.Context, phone *counter, b Backend) (*mcp.ClientSession, <-chan error) {
 	t.Parallel()
-	b.Open = func(context.Context, string) (Phone, error) { phone.opened.Add(1); return phone, nil }
+	b.Open = phone.open
 	ours, theirs := mcp.NewInMemoryTransports()
 	served := make(chan error, 1)
 	go func() { served <- Serve(ctx, b, ours) }()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -68,6 +69,9 @@ func inputSchema(def *action.Def) *jsonschema.Schema {
 	for _, p := range append(def.Params[:len(def.Params):len(def.Params)], deviceParam, show) {
 		if forScenarios[p.Name] {
 			continue
+		}
+		if p.Kind == action.Demand { // Gemini and Cursor take one type only; a mapping still works
+			p.Kind, p.Help = action.Text, "what to read, and the shape of the JSON to give it in"
 		}
 		schema.Properties[p.Name] = script.ParamSchema(p)
 		schema.PropertyOrder = append(schema.PropertyOrder, p.Name)
@@ -136,7 +140,7 @@ func describe(value any, err error) string {
 		return ""
 	case value == nil:
 		return "done"
-	case isText && text != "":
+	case isText && strings.TrimSpace(text) != "": // providers refuse a blank text
 		return text
 	}
 	encoded, _ := json.Marshal(value) // it has been through JSON in the step's event
