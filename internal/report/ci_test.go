@@ -21,6 +21,7 @@ type junitSuite struct {
 	Cases    []struct {
 		Class      string   `xml:"classname,attr"`
 		Name       string   `xml:"name,attr"`
+		File       string   `xml:"file,attr"`
 		Failure    []string `xml:"failure"`
 		Error      []string `xml:"error"`
 		Skipped    []string `xml:"skipped"`
@@ -81,6 +82,16 @@ func TestJUnitNamesAreDistinctAndItsTextIsLegal(t *testing.T) {
 	assert.Equal(t, []string{"x", "x (2)", "x [a]", "x [b]"}, []string{cases[0].Name, cases[1].Name, cases[2].Name, cases[3].Name})
 	assert.Contains(t, cases[4].Failure[0], "<!--<script>]]>\ufffd[2J")
 	assert.NotContains(t, cases[5].Err, "[[ATTACHMENT|")
+}
+
+func TestJUnitLeavesTheCheckoutsFolderOut(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
+	file, err := filepath.Abs("flows/x.yaml")
+	require.NoError(t, err)
+	s.queue(event.Job{File: file, Name: "x"}).on(pixel).end()
+	c := parseJUnit(t, read(t, s.finish().JUnit)).Cases[0]
+	assert.Equal(t, []string{"flows.x", "flows/x.yaml"}, []string{c.Class, c.File})
 }
 
 func TestAnEarlierJUnitFileIsGoneOnceARunBegins(t *testing.T) {

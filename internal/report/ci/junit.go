@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -81,7 +80,8 @@ func WriteJUnit(w io.Writer, results Results, started time.Time, wall time.Durat
 }
 
 func newTestCase(r *event.Result) testCase {
-	last, file := text.Last(r), filepath.ToSlash(r.Job.File)
+	// A checkout's folder differs from one build to the next, and would break the test's history and GitLab's link.
+	last, file := text.Last(r), within(".", r.Job.File)
 	c := testCase{
 		// Jenkins shows what precedes the last dot as a package.
 		Class: strings.Trim(strings.NewReplacer(".", "_", "/", ".").Replace(strings.TrimSuffix(path.Clean(file), path.Ext(file))), "."),
