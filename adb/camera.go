@@ -14,6 +14,7 @@ import (
 // A camera holds what a Device has settled about capturing.
 type camera struct {
 	speeds     *speeds
+	memo       pixels.Memo
 	longHeader atomic.Bool
 	woken      atomic.Int64 // when the screen was last woken, in Unix nanoseconds
 

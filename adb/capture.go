@@ -116,9 +116,13 @@ func (d *Device) shoot(ctx context.Context, format Format, panel string) (pictur
 		defer speeds.finish()
 		m := &meter{began: time.Now()}
 		longHeader := d.camera.longHeader.Load()
+		decode := d.camera.memo.Decode
+		if format == Raw {
+			decode = pixels.Decode
+		}
 		return d.stream(ctx, format.command(panel), d.usualLimit(), func(p *process) (err error) {
 			m.Reader = p
-			if picture, err = pixels.Decode(m, longHeader); err == nil {
+			if picture, err = decode(m, longHeader); err == nil {
 				speeds.record(format, sample{took: time.Since(m.began), first: m.first, last: m.last, bytes: m.bytes,
 					rawBytes: len(picture.Rows) * len(picture.Rows[0].Pix()), alone: alone()})
 				return nil

@@ -9,10 +9,7 @@ package ground
 
 import (
 	"image"
-	"image/color"
 	"math"
-
-	"github.com/disintegration/imaging"
 )
 
 // A Layout says how part of a frame becomes the picture that a model sees.
@@ -88,24 +85,6 @@ func toArea(size image.Point, pixels, step int, whole func(float64) float64) ima
 func toMultiple(size image.Point, scale float64, step int, whole func(float64) float64) image.Point {
 	side := func(n int) int { return max(1, int(whole(float64(n)*scale/float64(step)))) * step }
 	return image.Pt(side(size.X), side(size.Y))
-}
-
-// Draw makes the picture from pixels, which copies any part of the frame. Padding is white.
-func (l Layout) Draw(pixels func(image.Rectangle) *image.NRGBA) *image.NRGBA {
-	// Strips spare two full-size copies, and move no row by more than half a pixel.
-	const stripRows = 64
-	picture := imaging.New(l.Prepared.X, l.Prepared.Y, color.White)
-	sourceRow := func(y int) int { return l.Source.Min.Y + round(float64(y*l.Source.Dy())/float64(l.Content.Y)) }
-	for top := 0; top < l.Content.Y; top += stripRows {
-		bottom := min(top+stripRows, l.Content.Y)
-		from := min(sourceRow(top), l.Source.Max.Y-1)
-		strip := pixels(image.Rect(l.Source.Min.X, from, l.Source.Max.X, max(from+1, sourceRow(bottom))))
-		strip = imaging.Resize(strip, l.Content.X, bottom-top, imaging.Linear)
-		for y := top; y < bottom; y++ {
-			copy(picture.Pix[y*picture.Stride:], strip.Pix[(y-top)*strip.Stride:][:4*l.Content.X])
-		}
-	}
-	return picture
 }
 
 // ToFrame maps a box of the content to the frame.
