@@ -93,7 +93,7 @@ func folder(t *testing.T, labels string) string {
 func TestRunOnAFolderCountsEveryKindOfMistake(t *testing.T) {
 	t.Parallel()
 	models, server := connect(t, sim.ModelOptions{}, "RETRY_COUNT=0")
-	for _, text := range []string{`{"bbox":[0,0,100,100]}`, `{"bbox":[900,900,999,999]}`, `{"bbox":[],"error":"\u001b[2J"}`, `{"bbox":[0,0,0,0]}`, "no idea", "no idea"} {
+	for _, text := range []string{`{"bbox":[0,0,100,100]}`, `{"bbox":[900,900,999,999]}`, `{"bbox":[],"error":"\u001b[2J"}`, `{"bbox":[1,1,9,9]}`, "no idea", "no idea"} {
 		server.Script(sim.Reply{Content: text})
 	}
 	var out bytes.Buffer
