@@ -87,6 +87,7 @@ func TestFailures(t *testing.T) {
 		{401, `{"error":{"message":"Incorrect key ` + testKey + `"}}`, "the key was rejected with HTTP 401: Incorrect key [key]; check X_API_KEY", 1},
 		{404, `{"error":"no such model"}`, "HTTP 404: no such model; check X_NAME and X_BASE_URL", 1},
 		{400, `[{"error":{"message":"bad\u001b[2J\nimage"}}]`, "HTTP 400: bad [2J image", 1},
+		{400, `[{"error":{"message":"Thinking level MINIMAL is not supported"}}]`, "set X_REASONING_ENABLED=default", 1},
 		{422, `{"detail":[{"msg":"field required"}]}`, "HTTP 422: field required", 1},
 		{429, `{"error":{"message":"pay up","code":"insufficient_quota"}}`, "HTTP 429: pay up", 1},
 		{429, `{"message":"slow down"}`, "HTTP 429: slow down (3 attempts)", 3},

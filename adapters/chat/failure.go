@@ -59,6 +59,8 @@ func (x *exchange) refused() *failure {
 		f.cure, f.final = "check $NAME and $BASE_URL; most end in /v1", true
 	case status < http.StatusBadRequest:
 		f.cure, f.final = "redirects are not followed, so put the final address in $BASE_URL", true
+	case status == http.StatusBadRequest && reasoningField.Match(x.body):
+		f.cure, f.final = "if this model takes no such reasoning setting, set $REASONING_ENABLED=default", true
 	case status == http.StatusTooManyRequests:
 		f.final = bytes.Contains(x.body, []byte("insufficient_quota"))
 	case status < http.StatusInternalServerError:
@@ -66,6 +68,9 @@ func (x *exchange) refused() *failure {
 	}
 	return f
 }
+
+// Models of one family differ in the switches and levels of thinking that they take.
+var reasoningField = regexp.MustCompile(`(?i)thinking|reasoning`)
 
 var markup = regexp.MustCompile(`(?is)<style.*?</style>|<script.*?</script>|<[^<>]*>`)
 
