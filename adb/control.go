@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"droidscene/adb/internal/scrcpy"
+	"droidscene/internal/clock"
 )
 
 var (
@@ -125,7 +126,7 @@ func (d *Device) serveScrcpy(c *control, jar, version string) (said string, err 
 
 // listenToScrcpy connects once the server listens, and passes its replies on.
 func (d *Device) listenToScrcpy(ctx context.Context, c *control, socket string) {
-	for began := time.Now(); sleep(ctx, 2*pollPause) == nil; {
+	for began := time.Now(); clock.Sleep(ctx, 2*pollPause) == nil; {
 		err := d.service(ctx, socket, background, func(socket *conn) error {
 			if err := scrcpy.ReadGreeting(socket); err != nil {
 				return err
@@ -216,7 +217,7 @@ func (d *Device) send(ctx context.Context, c *control, beats ...beat) error {
 	due := time.Now()
 	for i := 0; i < len(beats) && err == nil; i++ {
 		due = due.Add(beats[i].pause)
-		_ = sleep(ctx, time.Until(due)) // when cancelled, hurry on: no finger may stay down
+		_ = clock.Sleep(ctx, time.Until(due)) // when cancelled, hurry on: no finger may stay down
 		_, err = c.socket.Write(beats[i].message)
 	}
 	d.pulse.ended(false)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"droidscene/adb/internal/dump"
+	"droidscene/internal/clock"
 )
 
 var editorCommand = filtered("dumpsys input_method", dump.EditorLines)
@@ -90,7 +91,7 @@ func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, change
 	}()
 	go func() {
 		defer close(done)
-		for changed != nil && sleep(looking, pollPause) == nil {
+		for changed != nil && clock.Sleep(looking, pollPause) == nil {
 			if yes, err := changed(looking); err != nil {
 				return // the device's own signs remain
 			} else if yes {
@@ -99,7 +100,7 @@ func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, change
 			}
 		}
 	}()
-	sign, err := poll(ctx, d.options.FocusTimeout, pollPause, func() (_ bool, err error) {
+	sign, err := clock.Poll(ctx, d.options.FocusTimeout, pollPause, func() (_ bool, err error) {
 		var visibly bool
 		select {
 		case <-seen:
@@ -161,7 +162,7 @@ func (d *Device) hideKeyboard(ctx context.Context, now dump.Editor) error {
 		}
 		hidden := !now.Visible
 		if !hidden {
-			if hidden, err = poll(ctx, min(time.Second, d.options.FocusTimeout), pollPause, func() (bool, error) {
+			if hidden, err = clock.Poll(ctx, min(time.Second, d.options.FocusTimeout), pollPause, func() (bool, error) {
 				now, err = d.editor(ctx)
 				return !now.Visible, err
 			}); err != nil {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"droidscene/internal/clock"
 )
 
 const (
@@ -70,7 +72,7 @@ func (d *Device) retry(ctx context.Context, try func() error) error {
 			// A restarted server has forgotten its network devices. The next try shows whether this helped.
 			_, _ = d.server.query(waiting, "host:connect:"+d.serial)
 		}
-		if sleep(waiting, min(retryPause, d.options.DropTimeout/20)) != nil {
+		if clock.Sleep(waiting, min(retryPause, d.options.DropTimeout/20)) != nil {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
@@ -128,7 +130,7 @@ func (p *pulse) silence() time.Duration {
 // watchForHang tells a slow command from a frozen device: only the second ignores a trivial one too.
 func (d *Device) watchForHang() {
 	tick := d.options.HangTimeout / 8
-	for sleep(d.life, tick) == nil {
+	for clock.Sleep(d.life, tick) == nil {
 		if d.pulse.silence() > tick {
 			_ = d.ping(d.life) // a hang ends the device's life; a drop is the waiting call's business
 		}
@@ -162,7 +164,7 @@ func (d *Device) deliver(ctx context.Context, action string, limit time.Duration
 		`else echo %[2]d >%[1]s || exit; %[4]s; e=$?; echo $e >>%[1]s; exit $e; fi`, d.tempFile("receipt"), d.actions, receiptReply, action)
 
 	// An action with half a receipt may still be running.
-	finished, err := poll(ctx, d.options.DropTimeout/15, retryPause, func() (bool, error) {
+	finished, err := clock.Poll(ctx, d.options.DropTimeout/15, retryPause, func() (bool, error) {
 		if out, err = d.askWithin(ctx, command, limit); err != nil {
 			return false, err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"droidscene/internal/clock"
 	"droidscene/internal/suggest"
 )
 
@@ -106,7 +107,7 @@ func (s *Server) Track(ctx context.Context, changed func([]Listing)) error {
 		if heard {
 			changed(nil)
 		}
-		if err := sleep(ctx, 2*retryPause); err != nil {
+		if err := clock.Sleep(ctx, 2*retryPause); err != nil {
 			return err
 		}
 	}

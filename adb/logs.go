@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"droidscene/adb/internal/dump"
+	"droidscene/internal/clock"
 )
 
 const clockCommand = "date '+%Y-%m-%d %H:%M:%S.%N %z'"
@@ -90,7 +91,7 @@ func (d *Device) WatchCrashes(ctx context.Context, found func(Crash)) error {
 			pause, err = retryPause, d.retry(ctx, func() error { return d.ping(ctx) })
 		}
 		if err == nil {
-			err = sleep(ctx, pause)
+			err = clock.Sleep(ctx, pause)
 		}
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"droidscene/adb/internal/dump"
+	"droidscene/internal/clock"
 )
 
 // Props describe a device.
@@ -127,7 +128,7 @@ func (d *Device) reach(ctx context.Context) error {
 		if time.Since(began) > limit {
 			return err
 		}
-		if err := sleep(ctx, retryPause); err != nil {
+		if err := clock.Sleep(ctx, retryPause); err != nil {
 			return err
 		}
 	}
@@ -189,7 +190,7 @@ func (d *Device) awaitBoot(ctx context.Context) (survey, error) {
 		return state, err
 	}
 	d.options.Notice(fmt.Sprintf("Waiting for %s: %s.", d.serial, state.missing))
-	ready, err := poll(ctx, d.options.BootTimeout, min(500*time.Millisecond, d.options.BootTimeout/100), func() (bool, error) {
+	ready, err := clock.Poll(ctx, d.options.BootTimeout, min(500*time.Millisecond, d.options.BootTimeout/100), func() (bool, error) {
 		if state, err = d.survey(ctx); err != nil || state.missing != "" {
 			return false, err
 		}

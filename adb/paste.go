@@ -10,6 +10,7 @@ import (
 
 	"droidscene/adb/internal/dump"
 	"droidscene/adb/internal/scrcpy"
+	"droidscene/internal/clock"
 )
 
 const (
@@ -92,7 +93,7 @@ func (d *Device) awaitPaste(ctx context.Context, text string, caret int) error {
 	if _, err := d.ask(ctx, d.input()+" keyevent 0"); err != nil {
 		return err
 	}
-	moved, err := poll(ctx, d.options.FocusTimeout, pollPause, func() (bool, error) {
+	moved, err := clock.Poll(ctx, d.options.FocusTimeout, pollPause, func() (bool, error) {
 		now, err := d.editor(ctx)
 		return !now.CaretKnown || now.Caret > 0 && now.Caret != caret, err
 	})
@@ -168,7 +169,7 @@ func (d *Device) borrowADBKeyboard(ctx context.Context) (restore string, err err
 	}
 	// Nothing confirms a broadcast, and one sent before the keyboard is up is lost.
 	var bound bool
-	_, err = poll(ctx, 2*d.options.FocusTimeout, pollPause, func() (bool, error) {
+	_, err = clock.Poll(ctx, 2*d.options.FocusTimeout, pollPause, func() (bool, error) {
 		e, err := d.editor(ctx)
 		bound = e.Service == adbKeyboard || e.Service == ""
 		return bound && e.Visible, err

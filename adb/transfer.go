@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"droidscene/internal/clock"
 )
 
 const (
@@ -31,7 +33,7 @@ func (s *Server) Connect(ctx context.Context, hostport string) error {
 		return unreachable("cannot connect to %s: %s; check the address, and that debugging over the network is on", hostport, excerpt(answer))
 	}
 	var unusable error
-	_, err = poll(ctx, connectTimeout, retryPause, func() (bool, error) {
+	_, err = clock.Poll(ctx, connectTimeout, retryPause, func() (bool, error) {
 		list, err := s.Devices(ctx)
 		_, unusable = Choose(list, hostport)
 		return unusable == nil, err

@@ -12,6 +12,7 @@ import (
 
 	"droidscene/adb/internal/dump"
 	"droidscene/adb/internal/scrcpy"
+	"droidscene/internal/clock"
 )
 
 // Typing is text for a field.
@@ -186,7 +187,7 @@ func (d *Device) enter(ctx context.Context, t Typing, way route, editor dump.Edi
 		if err != nil {
 			return editor, err
 		}
-		if err := sleep(ctx, t.Delay); err != nil {
+		if err := clock.Sleep(ctx, t.Delay); err != nil {
 			return editor, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"droidscene/adb/internal/dump"
+	"droidscene/internal/clock"
 	"droidscene/screen"
 )
 
@@ -102,7 +103,7 @@ func (d *Device) ClearSystemDialog(ctx context.Context, f *screen.Frame) (bool, 
 	if err != nil && !maybeDelivered(err) {
 		return false, err
 	}
-	cleared, err := poll(ctx, 4*d.options.FocusTimeout, pollPause, gone)
+	cleared, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, gone)
 	if err == nil && !cleared {
 		err = unreachable("%s is not responding on %s, and its dialog does not close; restart the device", part, d.serial)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"droidscene/adb/internal/dump"
+	"droidscene/internal/clock"
 )
 
 const (
@@ -42,7 +43,7 @@ func (d *Device) wake(ctx context.Context, always bool) (bool, error) {
 		if _, err := d.ask(ctx, wakeKey); err != nil {
 			return false, err
 		}
-		if on, err := poll(ctx, 4*d.options.FocusTimeout, pollPause, awake); err != nil {
+		if on, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, awake); err != nil {
 			return false, err
 		} else if !on {
 			return false, unreachable("the screen of %s is off and does not wake; press its power button", d.serial)
@@ -65,7 +66,7 @@ func (d *Device) unlock(ctx context.Context) error {
 	if _, err := d.ask(ctx, "wm dismiss-keyguard"); err != nil {
 		return err
 	}
-	if open, err := poll(ctx, d.options.FocusTimeout, pollPause, unlocked); open || err != nil {
+	if open, err := clock.Poll(ctx, d.options.FocusTimeout, pollPause, unlocked); open || err != nil {
 		return err
 	}
 	if d.options.PIN == "" {
@@ -81,7 +82,7 @@ func (d *Device) unlock(ctx context.Context) error {
 	if err != nil && !maybeDelivered(err) {
 		return withheld(err)
 	}
-	if open, err := poll(ctx, 4*d.options.FocusTimeout, pollPause, unlocked); err != nil {
+	if open, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, unlocked); err != nil {
 		return err
 	} else if !open {
 		return unreachable("device %s is still locked after its PIN was typed; check the PIN", d.serial)
@@ -93,7 +94,7 @@ func (d *Device) unlock(ctx context.Context) error {
 // keepAwake stands in for a user during long waits. Unlike the stay-awake
 // setting it works on battery, and leaves nothing behind if we are killed.
 func (d *Device) keepAwake(ctx context.Context) {
-	for sleep(ctx, pokeAfter/4) == nil {
+	for clock.Sleep(ctx, pokeAfter/4) == nil {
 		if time.Since(time.Unix(0, d.lastInput.Load())) <= pokeAfter {
 			continue
 		}

@@ -131,26 +131,3 @@ func blame(ctx context.Context, err error) error {
 	}
 	return err
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
-}
-
-// poll asks until the answer is yes or limit has passed. The last question is
-// always put after the limit, so a slow answer cannot use up the wait.
-func poll(ctx context.Context, limit, every time.Duration, ask func() (bool, error)) (bool, error) {
-	for end := time.Now().Add(limit); ; {
-		last := time.Now().After(end)
-		if yes, err := ask(); yes || err != nil || last {
-			return yes, err
-		}
-		if err := sleep(ctx, every); err != nil {
-			return false, err
-		}
-	}
-}

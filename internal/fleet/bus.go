@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"droidscene/internal/suite"
+	"droidscene/internal/clock"
 )
 
 // A bus is a connection to NATS.
@@ -77,7 +77,7 @@ func (b *bus) insist(ctx context.Context, limit time.Duration, try func(context.
 		if refusal := b.refusal(); err != nil && refusal != nil {
 			return refusal
 		}
-		if err == nil || !broken && !passing(err) || !suite.Sleep(ctx, b.beat()/4) {
+		if err == nil || !broken && !passing(err) || clock.Sleep(ctx, b.beat()/4) != nil {
 			return err
 		}
 	}
@@ -129,7 +129,7 @@ func (b *bus) whileReachable(ctx context.Context) (context.Context, context.Canc
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
-		for away := time.Duration(0); away < longestOutage && suite.Sleep(ctx, b.beat()); away += b.beat() {
+		for away := time.Duration(0); away < longestOutage && clock.Sleep(ctx, b.beat()) == nil; away += b.beat() {
 			if b.nc.IsConnected() {
 				away = 0
 			}

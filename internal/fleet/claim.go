@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"droidscene/event"
+	"droidscene/internal/clock"
 	"droidscene/internal/suite"
 )
 
@@ -37,7 +38,7 @@ func (r *run) receive(ctx context.Context, to chan<- delivery) error {
 		} else if errors.Is(err, errUnreadable) || gone(err) {
 			return fmt.Errorf("cannot read the workers' reports from NATS: %w", err)
 		}
-		suite.Sleep(ctx, r.beat())
+		_ = clock.Sleep(ctx, r.beat())
 	}
 }
 

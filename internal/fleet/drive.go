@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"droidscene/event"
+	"droidscene/internal/clock"
 	"droidscene/internal/play"
 	"droidscene/internal/suite"
 )
@@ -86,7 +87,7 @@ func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message je
 	holding, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer release()
 	go func() {
-		for suite.Sleep(holding, w.beat()) {
+		for clock.Sleep(holding, w.beat()) == nil {
 			_ = message.InProgress()
 		}
 	}()

@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"droidscene/event"
+	"droidscene/internal/clock"
 	"droidscene/internal/script"
 	"droidscene/internal/suite"
 )
@@ -168,7 +169,7 @@ func (r *run) announce(change func(*call)) {
 func (r *run) keepCalling() (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
-		for suite.Sleep(ctx, r.beat()) {
+		for clock.Sleep(ctx, r.beat()) == nil {
 			r.announce(func(*call) {})
 		}
 	}()

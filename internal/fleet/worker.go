@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"droidscene/event"
+	"droidscene/internal/clock"
 	"droidscene/internal/suite"
 	"droidscene/replay"
 )
@@ -99,7 +100,7 @@ func (w *worker) work(ctx context.Context) error {
 	var tasks sync.WaitGroup
 	tasks.Go(func() {
 		var unheard map[runID]int
-		for suite.Sleep(ctx, w.lease) {
+		for clock.Sleep(ctx, w.lease) == nil {
 			unheard = w.sweep(ctx, unheard)
 		}
 	})

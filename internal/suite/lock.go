@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"droidscene/internal/clock"
 )
 
 // pollEvery is how often a lock that another process holds is tried again.
@@ -31,8 +33,8 @@ func Lock(ctx context.Context, server, serial string, notice func(string)) (unlo
 		if first && notice != nil {
 			notice(inUse(serial))
 		}
-		if !Sleep(ctx, pollEvery) {
-			return nil, context.Cause(ctx)
+		if err := clock.Sleep(ctx, pollEvery); err != nil {
+			return nil, err
 		}
 	}
 }

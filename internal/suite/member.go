@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"droidscene/adb"
+	"droidscene/internal/clock"
 )
 
 const (
@@ -145,7 +146,7 @@ func (p *Pool) setAside(m *member, why string) {
 	name := m.device.String()
 	p.notify(true, "%s is set aside until it answers again", name)
 	p.spawn(func(ctx context.Context) {
-		for ; Sleep(ctx, rest); rest = p.host.Rest {
+		for ; clock.Sleep(ctx, rest) == nil; rest = p.host.Rest {
 			if p.recover(ctx, m) {
 				p.notify(false, "%s is back", name)
 				return

@@ -11,6 +11,7 @@ import (
 
 	"droidscene/adb"
 	"droidscene/event"
+	"droidscene/internal/clock"
 	"droidscene/internal/play"
 	"droidscene/internal/script"
 )
@@ -201,7 +202,7 @@ func (p *Pool) track(ctx context.Context, server *adb.Server) {
 		}
 		p.setFault(address(server), err)
 		p.update(server, nil)
-		Sleep(ctx, p.host.Rest)
+		_ = clock.Sleep(ctx, p.host.Rest)
 	}
 }
 
@@ -234,7 +235,7 @@ func (p *Pool) connect(ctx context.Context, serial string) {
 
 // keepConnected matters after a restart of the adb server, which forgets such devices.
 func (p *Pool) keepConnected(ctx context.Context, serial string) {
-	for Sleep(ctx, 2*p.host.Rest) {
+	for clock.Sleep(ctx, 2*p.host.Rest) == nil {
 		p.connect(ctx, serial)
 	}
 }
