@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"droidscene/internal/clip"
 )
 
 var (
@@ -51,9 +53,5 @@ func (r refusal) Error() string { return "adb: " + excerpt(string(r)) }
 func excerpt(output string) string {
 	const longest = 400
 	output, _, _ = strings.Cut(output, "\tat ")
-	line := strings.Join(strings.Fields(output), " ")
-	if len(line) > longest {
-		return strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
+	return clip.Bytes(strings.Join(strings.Fields(output), " "), longest)
 }

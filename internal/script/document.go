@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"droidscene/event"
+	"droidscene/internal/clip"
 )
 
 // Limits on a file, far above real use.
@@ -87,9 +88,7 @@ func (n *node) source() event.Place {
 		}
 		place.Source = strings.TrimRight(strings.Join(lines, "\n"), " \n")
 	}
-	if len(place.Source) > longestSource {
-		place.Source = strings.ToValidUTF8(place.Source[:longestSource], "") + "…"
-	}
+	place.Source = clip.Bytes(place.Source, longestSource)
 	return place
 }
 
