@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"droidscene/internal/atomicfile"
 )
 
 const (
@@ -85,15 +87,10 @@ func FetchScrcpy(ctx context.Context, from Download, getenv func(string) string)
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch scrcpy-server: %w; download %s yourself and set SCRCPY_SERVER_PATH", err, from.URL)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := atomicfile.WriteBytes(path, data); err != nil {
 		return "", err
 	}
-	partial := fmt.Sprintf("%s.%d.part", path, os.Getpid())
-	defer os.Remove(partial)
-	if err := os.WriteFile(partial, data, 0o644); err != nil {
-		return "", err
-	}
-	return path, os.Rename(partial, path)
+	return path, nil
 }
 
 func (d Download) matches(data []byte) bool {

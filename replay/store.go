@@ -85,11 +85,5 @@ func (d dir) Update(ctx context.Context, name string, change func([]byte) ([]byt
 	if err != nil || bytes.Equal(data, old) {
 		return err
 	}
-	// Windows refuses to replace a file for as long as someone is reading it.
-	for pause := time.Millisecond; ; pause *= 2 {
-		if err = atomicfile.WriteBytes(d.file(name), data); !errors.Is(err, fs.ErrPermission) || pause > time.Second/2 {
-			return err
-		}
-		time.Sleep(pause)
-	}
+	return atomicfile.WriteBytes(d.file(name), data)
 }

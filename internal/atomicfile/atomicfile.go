@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Write replaces path with what fill writes, creating its folder if need be.
@@ -39,12 +41,22 @@ func replace(path string, fill func(io.Writer) error) error {
 	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text()[:12]+".tmp")
 	err := create(temporary, fill)
 	if err == nil {
-		err = os.Rename(temporary, path)
+		err = rename(temporary, path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)
 	}
 	return err
+}
+
+// rename tries for a second, since Windows refuses to replace a file while someone is reading it.
+func rename(from, to string) error {
+	for pause := time.Millisecond; ; pause *= 2 {
+		if err := os.Rename(from, to); !errors.Is(err, fs.ErrPermission) || pause > time.Second/2 {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 func create(path string, fill func(io.Writer) error) error {

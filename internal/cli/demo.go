@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"droidscene/adb"
+	"droidscene/internal/atomicfile"
 	"droidscene/internal/script"
 	"droidscene/scenarios"
 	"droidscene/sim"
@@ -34,10 +35,7 @@ func (s *shell) demo(c *cli.Context) error {
 	}
 
 	path := filepath.Join(dir, "demo.yaml")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, scenarios.Demo, 0o644); err != nil {
+	if err := atomicfile.WriteBytes(path, scenarios.Demo); err != nil {
 		return err
 	}
 	l, err := world.loadScenarios(selection{}, &script.Batch{Files: []string{path}})
