@@ -32,6 +32,14 @@ func (s Sink) Emit(body any) {
 	}
 }
 
+// Notify emits a Notice.
+func (s Sink) Notify(format string, args ...any) { s.Emit(&Notice{Text: fmt.Sprintf(format, args...)}) }
+
+// Warn emits a Notice that is a warning.
+func (s Sink) Warn(format string, args ...any) {
+	s.Emit(&Notice{Warning: true, Text: fmt.Sprintf(format, args...)})
+}
+
 // For returns a Sink that marks each event as belonging to one attempt of a job.
 func (s Sink) For(job, attempt int) Sink {
 	if s == nil {

@@ -133,7 +133,7 @@ func (r *run) rollCall(ctx context.Context, offers <-chan offer) {
 func (r *run) hear(o offer) {
 	if o.Protocol != protocol {
 		if r.farm.workers[o.Process] == nil {
-			r.warn("worker %s runs a release of droidscene that cannot work with this one, and is left out", o.Worker)
+			r.events.Warn("worker %s runs a release of droidscene that cannot work with this one, and is left out", o.Worker)
 		}
 		o.Devices = nil
 	}
@@ -179,7 +179,7 @@ func (r *run) tick(ctx context.Context) error {
 	if r.idle++; len(r.claims) > 0 {
 		r.idle = 0
 	} else if r.idle == beatsPerLease {
-		r.events.Emit(&event.Notice{Text: "waiting for a free device; other runs may be using the farm"})
+		r.events.Notify("waiting for a free device; other runs may be using the farm")
 	}
 	if r.read > r.purged && r.reports.Purge(ctx, jetstream.WithPurgeSequence(r.read+1)) == nil {
 		r.purged = r.read
@@ -203,8 +203,4 @@ func (r *run) abandon(cut event.Attempt) {
 		c.turn.AssumeActed()
 		r.end(id, cut)
 	}
-}
-
-func (r *run) warn(format string, args ...any) {
-	r.events.Emit(&event.Notice{Warning: true, Text: fmt.Sprintf(format, args...)})
 }

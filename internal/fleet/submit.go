@@ -53,7 +53,7 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 
 	r.board = suite.NewBoard(plan, r.farm)
 	if slices.ContainsFunc(plan.Scenarios, func(sc *script.Scenario) bool { return sc.ADB != script.ADB{} }) {
-		r.warn("androidAdbPath, remoteAdbHost and remoteAdbPort have no effect on a farm: each worker uses its own adb server")
+		r.events.Warn("androidAdbPath, remoteAdbHost and remoteAdbPort have no effect on a farm: each worker uses its own adb server")
 	}
 	if err == nil {
 		if err = r.open(ctx, files); err == nil {
@@ -152,7 +152,7 @@ func (r *run) close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
 	defer cancel()
 	if err := r.remove(ctx, r.id); err != nil {
-		r.warn("cannot remove the run's files from NATS: %v; a worker will", err)
+		r.events.Warn("cannot remove the run's files from NATS: %v; a worker will", err)
 	}
 }
 

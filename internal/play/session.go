@@ -43,8 +43,8 @@ type Stage struct {
 	Patience             loop.Patience
 }
 
-func (s Stage) notice(text string) { s.Events.Emit(&event.Notice{Text: text}) }
-func (s Stage) warn(text string)   { s.Events.Emit(&event.Notice{Warning: true, Text: text}) }
+func (s Stage) notice(text string) { s.Events.Notify("%s", text) }
+func (s Stage) warn(text string)   { s.Events.Warn("%s", text) }
 
 // A Session is a device and an agent, set up as a scenario's options say.
 type Session struct {

@@ -82,7 +82,7 @@ func NewBoard(plan Plan, site Site) *Board {
 	plan.Events.Emit(&plan.Started)
 	var err error
 	if b.history, err = readHistory(plan.RunDir); err != nil {
-		b.warn("%v; the scenarios run in the order given", err)
+		b.plan.Events.Warn("%v; the scenarios run in the order given", err)
 	}
 	if len(plan.Scenarios) == 0 {
 		b.closeEntries()
@@ -182,7 +182,7 @@ func (b *Board) End(t *Turn, a event.Attempt) {
 		return
 	}
 	if why != "" {
-		b.warn("%s %s", j.File, why)
+		b.plan.Events.Warn("%s %s", j.File, why)
 	}
 	if again {
 		j.Queue.waiting = slices.Insert(j.Queue.waiting, 0, j)
@@ -249,13 +249,9 @@ func (b *Board) endWaiting(cut func(*Job) event.Attempt) {
 // Close ends the run, once Settle has said that it is over.
 func (b *Board) Close() event.Summary {
 	if err := b.history.save(); err != nil {
-		b.warn("%v", err)
+		b.plan.Events.Warn("%v", err)
 	}
 	b.summary.Wall = event.Millis(time.Since(b.began))
 	b.plan.Events.Emit(&event.RunEnded{Summary: b.summary})
 	return b.summary
-}
-
-func (b *Board) warn(format string, args ...any) {
-	b.plan.Events.Emit(&event.Notice{Warning: true, Text: fmt.Sprintf(format, args...)})
 }

@@ -144,11 +144,11 @@ func (p *Pool) setAside(m *member, why string) {
 	m.strikes++
 	p.signal()
 	name := m.device.String()
-	p.notify(true, "%s is set aside until it answers again", name)
+	p.options.Events.Warn("%s is set aside until it answers again", name)
 	p.spawn(func(ctx context.Context) {
 		for ; clock.Sleep(ctx, rest) == nil; rest = p.host.Rest {
 			if p.recover(ctx, m) {
-				p.notify(false, "%s is back", name)
+				p.options.Events.Notify("%s is back", name)
 				return
 			}
 		}

@@ -3,7 +3,6 @@ package suite
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -183,10 +182,6 @@ func (p *Pool) Play(ctx context.Context, d Device, sc *script.Scenario, adjust f
 		m.strikes = 0
 	}
 	return attempt
-}
-
-func (p *Pool) notify(warning bool, format string, args ...any) {
-	p.options.Events.Emit(&event.Notice{Warning: warning, Text: fmt.Sprintf(format, args...)})
 }
 
 func (p *Pool) track(ctx context.Context, server *adb.Server) {

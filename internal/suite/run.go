@@ -32,7 +32,7 @@ func Run(ctx context.Context, plan Plan, host Host) (event.Summary, error) {
 	}
 	started.Store(true)
 	for _, remark := range site.remarks(plan) {
-		r.board.warn("%s", remark)
+		r.board.plan.Events.Warn("%s", remark)
 	}
 	r.run(ctx)
 	site.pool.Close()
@@ -114,7 +114,7 @@ func (r *runner) acquire(d Device) bool {
 		r.unlock[d.Key()] = unlock
 	case err == nil && !r.told[d.Key()]:
 		r.told[d.Key()] = true
-		r.board.plan.Events.Emit(&event.Notice{Text: inUse(d.String())})
+		r.board.plan.Events.Notify("%s", inUse(d.String()))
 	}
 	return unlock != nil
 }

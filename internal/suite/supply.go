@@ -99,7 +99,7 @@ func (b *Board) Settle() bool {
 		for _, q := range unserved {
 			if !q.warned {
 				q.warned = true
-				b.warn("%s; %s waits for as long as other scenarios run", b.explain(q.Want), describe(q.waiting))
+				b.plan.Events.Warn("%s; %s waits for as long as other scenarios run", b.explain(q.Want), describe(q.waiting))
 			}
 		}
 	}
