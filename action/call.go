@@ -82,6 +82,9 @@ func (c Call) Targets() []string {
 // NeedsModel reports whether the call asks a model, unless it is replayed.
 func (c Call) NeedsModel() bool { return c.Def.Model || len(c.Targets()) > 0 }
 
+// Locates reports whether the call may ask a model where something is.
+func (c Call) Locates() bool { return c.Name() == Act || len(c.Targets()) > 0 }
+
 // String describes the call for people: `aiInput the email field, value "ada"`.
 func (c Call) String() string {
 	var main string

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,12 +105,7 @@ var otherPlatforms = []string{"web", "ios", "harmony", "computer"}
 
 func looksLikeScenario(word string) bool {
 	info, err := os.Stat(word)
-	return isYAML(word) || err == nil && info.IsDir()
-}
-
-func isYAML(path string) bool {
-	extension := strings.ToLower(filepath.Ext(path))
-	return extension == ".yaml" || extension == ".yml"
+	return script.IsYAML(word) || err == nil && info.IsDir()
 }
 
 // findFlag ignores case and dashes. A switch is negated if it was found by putting "no" before it or taking it away.

@@ -12,6 +12,7 @@ import (
 	"droidscene/event"
 	"droidscene/internal/report"
 	"droidscene/internal/report/text"
+	"droidscene/internal/script"
 )
 
 func (s *shell) do(c *cli.Context) error {
@@ -57,7 +58,7 @@ func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
 	if err := s.checkModel(b, call); err != nil {
 		return err
 	}
-	if c.IsSet("save") && !isYAML(c.String("save")) {
+	if c.IsSet("save") && !script.IsYAML(c.String("save")) {
 		return fmt.Errorf("--save needs a scenario file, whose name ends in .yaml, not %q", c.String("save"))
 	}
 
@@ -122,7 +123,7 @@ func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.A
 // checkModel finds out, before a device is touched, whether the settings can serve the call.
 func (s *shell) checkModel(b *bench, call action.Call) error {
 	models, err := s.models(b.host.Stage.Gate)
-	if err == nil && (len(call.Targets()) > 0 || call.Name() == action.Act) {
+	if err == nil && call.Locates() {
 		return models.CanLocate()
 	}
 	return err

@@ -234,6 +234,6 @@ func (a arguments) check(key *node) {
 		a.fail(key, "%v", err)
 	} else if call.NeedsModel() {
 		a.out.needsModel = true
-		a.out.locates = a.out.locates || def.Name == action.Act || len(call.Targets()) > 0
+		a.out.locates = a.out.locates || call.Locates()
 	}
 }

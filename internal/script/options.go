@@ -29,6 +29,12 @@ func inert(name string, kind action.Kind, choices ...string) option {
 	return opt(name, kind, nil, "accepted for Midscene's sake; it has no effect", choices...)
 }
 
+// forEveryInput is a parameter of aiInput, given for the whole scenario.
+func forEveryInput(name string, into any) option {
+	p, _ := action.Builtin.Find(action.Input).Param(name)
+	return option{Param: p, into: into}
+}
+
 func group(name, help string, fields ...option) option {
 	return option{Param: action.Param{Name: name, Help: help}, fields: fields}
 }
@@ -96,8 +102,8 @@ func androidOptions(s *Scenario, launch **node) []option {
 		opt("keyboardDismissStrategy", action.Choice, &d.DismissStrategy, "the key to try first to hide the keyboard", "esc-first", "back-first"),
 		opt("imeStrategy", action.Choice, &d.IMEStrategy, "always-yadb sends even plain text the way other text goes", "yadb-for-non-ascii", "always-yadb").
 			with(func(o *option) { o.env = "MIDSCENE_ANDROID_IME_STRATEGY" }),
-		opt("keyboardTypeDelay", action.Millis, &d.TypeDelay, "a pause after each character").with(func(o *option) { o.Max = 60_000 }),
-		opt("inputStrategy", action.Choice, &d.InputStrategy, "sequential types one character at a time, bulk all at once", "legacy", "sequential", "bulk"),
+		forEveryInput("keyboardTypeDelay", &d.TypeDelay),
+		forEveryInput("inputStrategy", &d.InputStrategy),
 		opt("exposeRunAdbShellAction", action.Flag, &d.ExposeShellAction, "true lets the model run shell commands; false forbids runAdbShell steps too"),
 		inert("screenshotStrategy", action.Choice, "auto", "always-yadb"),
 		inert("scrcpyConfig", action.Flag).with(func(o *option) {

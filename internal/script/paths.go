@@ -45,8 +45,8 @@ func expand(dir, pattern string) ([]string, error) {
 	}
 	var files []string
 	for _, match := range slices.Sorted(slices.Values(matches)) {
-		file, ending := filepath.Join(base, match), strings.ToLower(filepath.Ext(match))
-		if (ending == ".yaml" || ending == ".yml") && !slices.Contains(strings.Split(match, "/"), "node_modules") && !isSupportFile(file) {
+		file := filepath.Join(base, match)
+		if IsYAML(match) && !slices.Contains(strings.Split(match, "/"), "node_modules") && !isSupportFile(file) {
 			files = append(files, file)
 		}
 	}
@@ -54,6 +54,12 @@ func expand(dir, pattern string) ([]string, error) {
 		return nil, fmt.Errorf("%q holds no scenario files (*.yaml or *.yml)", whole)
 	}
 	return files, nil
+}
+
+// IsYAML reports whether a file is named like a scenario.
+func IsYAML(file string) bool {
+	ending := strings.ToLower(filepath.Ext(file))
+	return ending == ".yaml" || ending == ".yml"
 }
 
 // isSupportFile tells a batch file, a file of flows or a cache of Midscene's.
