@@ -79,9 +79,6 @@ func (b *Book) warnf(format string, args ...any) {
 	}
 }
 
-// Mode is the mode that the book was opened in.
-func (b *Book) Mode() Mode { return b.mode }
-
 // Lookup returns what earlier runs stored under key, in the order in which they
 // needed it. Each call gives the same pointers; the entries must not be changed.
 func (b *Book) Lookup(key string) []*Entry {
@@ -115,16 +112,6 @@ func (b *Book) Used(e *Entry) {
 		b.groups[b.groupOf(e)] = true
 		b.keep(l)
 	}
-}
-
-// WasUsed reports whether this run has replayed an entry from Lookup.
-func (b *Book) WasUsed(e *Entry) bool {
-	if b == nil {
-		return false
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.isKept[b.origin[e].Sum]
 }
 
 // Record adds a copy of the entry, as it is now, for Save to store. Lookup does not return it.

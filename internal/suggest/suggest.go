@@ -11,8 +11,8 @@ import (
 // longest keeps the comparison, which is quadratic, away from text that is no name.
 const longest = 100
 
-// Closest returns the known word nearest to word, or "" if none is near.
-func Closest(word string, known []string) string {
+// closest returns the known word nearest to word, or "" if none is near.
+func closest(word string, known []string) string {
 	if len(word) > longest {
 		return ""
 	}
@@ -32,7 +32,7 @@ func Closest(word string, known []string) string {
 
 // Hint returns `; did you mean "x"?` to end a message with, or "".
 func Hint(word string, known []string) string {
-	if best := Closest(word, known); best != "" {
+	if best := closest(word, known); best != "" {
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
 	return ""

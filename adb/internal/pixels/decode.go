@@ -36,9 +36,8 @@ var ErrHeaderLength = errors.New("the raw image's length does not fit its header
 
 // A Picture is a decoded capture.
 type Picture struct {
-	Rows     []screen.Row
-	Lossy    bool
-	Preamble string // text that came first
+	Rows  []screen.Row
+	Lossy bool
 }
 
 // Decode reads a raw, gzipped raw, PNG or JPEG image to the end of r. longHeader
@@ -66,7 +65,7 @@ func Decode(r io.Reader, longHeader bool) (Picture, error) {
 			return Picture{}, err
 		}
 	}
-	picture := Picture{Preamble: preamble, Lossy: kind == jpegImage}
+	picture := Picture{Lossy: kind == jpegImage}
 	switch kind {
 	case pngImage:
 		picture.Rows, err = decodeWhole(in, png.DecodeConfig, png.Decode)
