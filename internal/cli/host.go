@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -68,6 +69,9 @@ func (s *shell) models(gate *adapters.Gate) (*adapters.Models, error) {
 	}
 	return adapters.New(config, gate)
 }
+
+// runDir holds report/, output/, cache/ and log/.
+func (s *shell) runDir() string { return cmp.Or(s.getenv("MIDSCENE_RUN_DIR"), "droidscene_run") }
 
 func (s *shell) cache() replay.Store { return replay.Dir(filepath.Join(s.runDir(), "cache")) }
 
