@@ -1,7 +1,7 @@
 // Package adapters asks vision models about screens: where something is
 // (Locate), what a screen says (Extract) and what to do next (Plan).
 //
-// Start with ConfigFromEnv and New. What differs between lines of models is
+// Start with FromEnv, or with New. What differs between lines of models is
 // data, a Family, so that callers never branch on one; Register adds more.
 package adapters
 
@@ -31,6 +31,15 @@ type model struct {
 	family  Family
 	grounds bool // its coordinates can be read
 	client  *chat.Client
+}
+
+// FromEnv is New with the settings that ConfigFromEnv reads.
+func FromEnv(getenv func(string) string, gate *Gate) (*Models, error) {
+	c, err := ConfigFromEnv(getenv)
+	if err != nil {
+		return nil, err
+	}
+	return New(c, gate)
 }
 
 // New checks a configuration. It sends nothing. The gate may be nil.

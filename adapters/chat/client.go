@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"droidscene/internal/clock"
 )
 
 // An Endpoint is one model on one server.
@@ -150,10 +152,8 @@ func (c *Client) Ask(ctx context.Context, r Request, observe func(Attempt)) (Rep
 		// The spread keeps a farm's devices from all coming back at once.
 		pause := max(f.retryAfter, backOff+rand.N(backOff/4+1))
 		backOff = min(2*backOff, longestPause)
-		select {
-		case <-ctx.Done():
-			return Reply{}, context.Cause(ctx)
-		case <-time.After(pause):
+		if err := clock.Sleep(ctx, pause); err != nil {
+			return Reply{}, err
 		}
 	}
 }

@@ -158,7 +158,7 @@ func (k *checkup) device(ctx context.Context, d attached) (err error) {
 
 func (k *checkup) model(c *cli.Context) {
 	k.say("\nmodel")
-	models, err := k.models(nil)
+	models, err := adapters.FromEnv(k.getenv, nil)
 	if err != nil {
 		k.problem(suite.ExitUsage, err)
 	} else if err := eval.Calibrate(c.Context, k.stdout, models); errors.Is(err, adapters.ErrUnavailable) {

@@ -20,7 +20,7 @@ func (s *shell) eval(c *cli.Context) error {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
-	models, err := s.models(gateOf(c))
+	models, err := adapters.FromEnv(s.getenv, gateOf(c))
 	if err != nil {
 		return err
 	}

@@ -61,15 +61,6 @@ func gateOf(c *cli.Context) *adapters.Gate {
 	})
 }
 
-// models reads the model settings of the environment.
-func (s *shell) models(gate *adapters.Gate) (*adapters.Models, error) {
-	config, err := adapters.ConfigFromEnv(s.getenv)
-	if err != nil {
-		return nil, err
-	}
-	return adapters.New(config, gate)
-}
-
 // runDir holds report/, output/, cache/ and log/.
 func (s *shell) runDir() string { return cmp.Or(s.getenv("MIDSCENE_RUN_DIR"), "droidscene_run") }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"droidscene/action"
+	"droidscene/adapters"
 	"droidscene/event"
 	"droidscene/internal/report"
 	"droidscene/internal/report/text"
@@ -122,7 +123,7 @@ func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.A
 
 // checkModel finds out, before a device is touched, whether the settings can serve the call.
 func (s *shell) checkModel(b *bench, call action.Call) error {
-	models, err := s.models(b.host.Stage.Gate)
+	models, err := adapters.FromEnv(s.getenv, b.host.Stage.Gate)
 	if err == nil && call.Locates() {
 		return models.CanLocate()
 	}

@@ -24,7 +24,7 @@ func (s *shell) worker(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.models(host.Stage.Gate); errors.Is(err, adapters.ErrNotConfigured) {
+	if _, err := adapters.FromEnv(s.getenv, host.Stage.Gate); errors.Is(err, adapters.ErrNotConfigured) {
 		s.remark("warning: no model is set up, so this worker can run only scenarios that need none or bring their own")
 	} else if err != nil {
 		return err

@@ -141,11 +141,7 @@ func connectModels(sc *script.Scenario, getenv func(string) string, gate *adapte
 			return getenv(name)
 		}
 	}
-	config, err := adapters.ConfigFromEnv(settings)
-	if err != nil {
-		return nil, err
-	}
-	return adapters.New(config, gate)
+	return adapters.FromEnv(settings, gate)
 }
 
 func deviceOptions(d script.Device, stage Stage) adb.Options {
