@@ -13,11 +13,11 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"droidscene/action"
 	"droidscene/adapters"
 	"droidscene/event"
+	"droidscene/internal/report/text"
 	"droidscene/screen"
 )
 
@@ -191,10 +191,5 @@ func (t Tally) print(w io.Writer, name string) {
 
 // say prints one line. A model's words may be in it, and must not steer the terminal.
 func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, fmt.Sprintf(format, args...)))
+	fmt.Fprintln(w, text.Clean(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", " ")))
 }
