@@ -61,7 +61,7 @@
 //	Goals       sign in as X with password X · book a ticket to Porto · sign out
 //	            open Railhop · open the profile screen (trains, tickets, map, wallet, home)
 //	            open Settings · open the Battery page (or another of its rows)
-//	            turn on NAME · turn off NAME · type X into NAME · tap NAME · close the offer
+//	            turn on NAME · turn off NAME · type X into NAME · tap NAME
 //
 // A goal finds its own way: it launches the app, goes back, scrolls, waits for a
 // spinner and closes the offer. Words that the model does not understand are

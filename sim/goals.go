@@ -38,7 +38,6 @@ var goals = []struct {
 	pattern *regexp.Regexp
 	next    func(c *chat, match []string) move
 }{
-	{goal(`close the offer`), func(*chat, []string) move { return move{why: "The offer is closed"} }},
 	{goal(`open (Railhop|Settings)`), (*chat).openApp},
 	{goal(`sign in as ` + quoted + ` with (?:the )?password ` + quoted), (*chat).signIn},
 	{goal(`open the (home|trains|tickets|profile|map|wallet) screen`), func(c *chat, m []string) move { return c.reach(Screen(strings.ToLower(m[1]))) }},
