@@ -1,24 +1,27 @@
 package ground
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 
 	"github.com/disintegration/imaging"
 )
 
-// Draw makes the picture from pixels, which copies any part of the frame. Padding is white.
-func (l Layout) Draw(pixels func(image.Rectangle) *image.NRGBA) *image.NRGBA {
+// Draw makes the picture from the frame's lines, which have four bytes a pixel. Padding is white.
+func (l Layout) Draw(line func(y int) string) *image.NRGBA {
 	// Strips spare two full-size copies, and move no row by more than half a pixel.
-	const stripRows = 32
+	const stripRows = 48
 	picture := imaging.New(l.Prepared.X, l.Prepared.Y, color.White)
 	sourceRow := func(y int) int { return l.Source.Min.Y + round(float64(y*l.Source.Dy())/float64(l.Content.Y)) }
+	var s scaler
+	var lines []string
 	for top := 0; top < l.Content.Y; top += stripRows {
 		bottom := min(top+stripRows, l.Content.Y)
-		from := min(sourceRow(top), l.Source.Max.Y-1)
-		strip := pixels(image.Rect(l.Source.Min.X, from, l.Source.Max.X, max(from+1, sourceRow(bottom))))
-		strip = resize(strip, image.Pt(l.Content.X, bottom-top))
+		lines = lines[:0]
+		for y := min(sourceRow(top), l.Source.Max.Y-1); y < sourceRow(bottom) || len(lines) == 0; y++ {
+			lines = append(lines, line(y)[4*l.Source.Min.X:4*l.Source.Max.X])
+		}
+		strip := s.resize(lines, image.Pt(l.Content.X, bottom-top))
 		for y := top; y < bottom; y++ {
 			copy(row(picture, y), row(strip, min(y-top, strip.Rect.Dy()-1)))
 		}
@@ -26,30 +29,31 @@ func (l Layout) Draw(pixels func(image.Rectangle) *image.NRGBA) *image.NRGBA {
 	return picture
 }
 
-// resize spoils strip. Most of a screen's rows repeat the one above, and those
+// A scaler keeps its memory from one strip to the next.
+type scaler struct{ distinct, narrowed []byte }
+
+// resize scales a strip. Most of a screen's lines repeat the one above, and those
 // are scaled only once; if all of them do, the result has just that row.
-func resize(strip *image.NRGBA, size image.Point) *image.NRGBA {
-	if strip.Rect.Size() == size {
-		return strip
-	}
-	places, last := make([]int, strip.Rect.Dy()), 0
-	for y := range places {
-		if !bytes.Equal(row(strip, y), row(strip, last)) {
-			last++
-			copy(row(strip, last), row(strip, y))
+func (s *scaler) resize(lines []string, size image.Point) *image.NRGBA {
+	width, places := len(lines[0])/4, make([]int, len(lines))
+	s.distinct, s.narrowed = s.distinct[:0], s.narrowed[:0]
+	for y, line := range lines {
+		if y == 0 || line != lines[y-1] {
+			s.distinct = append(s.distinct, line...)
 		}
-		places[y] = last
+		places[y] = len(s.distinct)/len(line) - 1
 	}
-	strip.Rect.Max.Y = last + 1
-	narrow := imaging.Resize(strip, size.X, last+1, filter(strip.Rect.Dx(), size.X))
-	if last == 0 {
+	narrow := view(s.distinct, width)
+	if width != size.X {
+		narrow = imaging.Resize(narrow, size.X, narrow.Rect.Dy(), filter(width, size.X))
+	}
+	if narrow.Rect.Dy() == 1 {
 		return narrow
 	}
-	tall := image.NewNRGBA(image.Rect(0, 0, size.X, len(places)))
-	for y, place := range places {
-		copy(row(tall, y), row(narrow, place))
+	for _, place := range places {
+		s.narrowed = append(s.narrowed, row(narrow, place)...)
 	}
-	return imaging.Resize(tall, size.X, size.Y, filter(len(places), size.Y))
+	return imaging.Resize(view(s.narrowed, size.X), size.X, size.Y, filter(len(lines), size.Y))
 }
 
 // filter is the cheaper Box where each pixel covers two or more, and Linear where Box would leave text ragged.
@@ -58,6 +62,10 @@ func filter(from, to int) imaging.ResampleFilter {
 		return imaging.Box
 	}
 	return imaging.Linear
+}
+
+func view(pix []byte, width int) *image.NRGBA {
+	return &image.NRGBA{Pix: pix, Stride: 4 * width, Rect: image.Rect(0, 0, width, len(pix)/(4*width))}
 }
 
 func row(img *image.NRGBA, y int) []byte { return img.Pix[y*img.Stride:][:4*img.Rect.Dx()] }

@@ -36,9 +36,10 @@ type Agent struct {
 	ahead   inquiries
 	memory  *memory
 
-	steps  int
-	warned []string
-	cost   event.Cost
+	steps    int
+	warned   []string
+	thinking time.Duration // how long the model takes, on the short side
+	cost     event.Cost
 
 	closeOnce sync.Once
 	onClose   func() // releases what Connect opened

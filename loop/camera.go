@@ -15,7 +15,7 @@ import (
 const maxOverlap = 3
 
 // overlaps bounds the extra captures of all devices, so that a busy farm does not add to its own load.
-var overlaps = make(chan struct{}, runtime.GOMAXPROCS(0))
+var overlaps = make(chan struct{}, max(maxOverlap, runtime.GOMAXPROCS(0)))
 
 // A camera hands out frames in the order that they were taken.
 type camera struct {
@@ -47,7 +47,7 @@ func (c *camera) next(ctx context.Context, p pace, until <-chan struct{}) (*scre
 		var due <-chan time.Time
 		if len(c.shots) == 0 {
 			due = time.After(max(time.Until(c.lastSent.Add(p.spacing)), time.Until(c.lastCame.Add(p.rest))))
-		} else if arrived = c.shots[0].done; p.rest == 0 && c.latency > 0 && len(c.shots) < maxOverlap {
+		} else if arrived = c.shots[0].done; p.rest == 0 && len(c.shots) < maxOverlap {
 			due = time.After(time.Until(c.lastSent.Add(max(p.spacing, c.latency*2/5))))
 		}
 		select {

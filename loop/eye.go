@@ -51,7 +51,7 @@ func (e *eye) didAct() {
 	e.overdue, e.slight, e.untracked = false, false, false
 }
 
-func (e *eye) eager() pace { return pace{spacing: e.patience.Still / 2} }
+func (e *eye) eager() pace { return pace{spacing: e.patience.Still} }
 
 // paceSince slows the captures down as a wait goes on.
 func (e *eye) paceSince(began time.Time) pace {
@@ -59,7 +59,7 @@ func (e *eye) paceSince(began time.Time) pace {
 	if waited < e.patience.Reaction/2 {
 		return e.eager()
 	}
-	return pace{spacing: e.patience.Still / 2, rest: min(waited/20, time.Second)}
+	return pace{spacing: e.patience.Still, rest: min(waited/20, time.Second)}
 }
 
 // see takes in one more frame. It reports false if until was closed first.
@@ -100,7 +100,7 @@ func (e *eye) follow(f *screen.Frame) {
 		s.frame = f
 	}
 	s.last = f.Taken
-	if s.last.Sub(s.first) >= e.patience.Still {
+	if s.last.Sub(s.first) >= e.patience.Still*9/10 { // captures are spaced by Still, give or take
 		e.accept(s)
 	}
 }
@@ -124,7 +124,7 @@ func sameSurroundings(a, b *screen.Frame) bool {
 
 // fresh reports whether the scene is as recent as a new capture could usefully make it.
 func (e *eye) fresh() bool {
-	return e.scene != nil && time.Since(e.camera.lastCame) <= 2*e.patience.Still
+	return e.scene != nil && time.Since(e.camera.lastCame) <= 5*e.patience.Still/2
 }
 
 // look returns the present scene once it is still, or once the wait for that has run out.
@@ -193,10 +193,12 @@ func (e *eye) held(ctx context.Context, s *scene) (bool, error) {
 	return !s.last.Before(deadline), err
 }
 
-// watchUntil keeps the scene up to date, at an easy pace, until done is closed.
-func (e *eye) watchUntil(ctx context.Context, done <-chan struct{}) error {
-	for began := time.Now(); ; {
-		easy := pace{rest: max(e.patience.Still, min(time.Since(began)/10, 2*time.Second))}
+// watchUntil keeps the scene up to date until done is closed. It takes few
+// frames until that is about due, so that a fresh one is at hand then.
+func (e *eye) watchUntil(ctx context.Context, done <-chan struct{}, due time.Time) error {
+	for {
+		early, late := due.Sub(e.camera.lastCame)-e.camera.latency, time.Since(due)/10
+		easy := pace{rest: min(max(e.patience.Still, early, late), e.patience.Reaction)}
 		if e.scene != nil && e.scene.last.Before(e.acted.Add(e.patience.Hold)) {
 			easy.rest = time.Nanosecond
 		}

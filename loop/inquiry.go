@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 	"sync"
+	"time"
 
 	"droidscene/action"
 	"droidscene/adapters"
@@ -63,6 +64,7 @@ func (q question) id() string {
 // An inquiry is a request to a model, under way or answered.
 type inquiry struct {
 	frame  *screen.Frame
+	began  time.Time
 	cancel context.CancelFunc
 	done   chan struct{}
 
@@ -81,7 +83,7 @@ type inquiry struct {
 // inquire runs ask in the background. It may outlive the step that began it.
 func (a *Agent) inquire(ctx context.Context, f *screen.Frame, background string, ask func(context.Context, adapters.Request, *inquiry) error) *inquiry {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	in := &inquiry{frame: f, cancel: cancel, done: make(chan struct{})}
+	in := &inquiry{frame: f, began: time.Now(), cancel: cancel, done: make(chan struct{})}
 	request := adapters.Request{
 		Frame: f, Context: background, Shrink: a.options.Shrink,
 		OnCall: func(call event.Exchange) {
@@ -130,7 +132,7 @@ func (in *inquiry) end(used bool) []event.Exchange {
 // await waits for an answer, and watches the screen meanwhile. The model's own error is in.err.
 func (r *run) await(ctx context.Context, in *inquiry) error {
 	defer timed(&r.record.Cost.Model)()
-	return r.eye.watchUntil(ctx, in.done)
+	return r.eye.watchUntil(ctx, in.done, in.began.Add(r.thinking*9/10))
 }
 
 // close ends an inquiry and charges it to the step.

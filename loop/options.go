@@ -53,8 +53,8 @@ type CustomAction struct {
 
 // Patience holds the limits of the agent's waits. Each wait ends as soon as its condition holds.
 type Patience struct {
-	Still    time.Duration // a screen is still when two frames this far apart are the same (150 ms)
-	Hold     time.Duration // a screen is an action's result only if it shows this long after it (600 ms)
+	Still    time.Duration // a screen is still when two frames this far apart are the same (120 ms)
+	Hold     time.Duration // a screen is an action's result only if it shows this long after it (500 ms)
 	Reaction time.Duration // how long an action may take to show any effect (2 s)
 	Settle   time.Duration // how long a screen may keep moving before the step goes on (4 s)
 	Grace    time.Duration // how long a missing target may take to come (3 s)
@@ -68,8 +68,8 @@ var Brisk = Patience{
 
 func (p Patience) withDefaults() Patience {
 	return Patience{
-		Still:    cmp.Or(p.Still, 150*time.Millisecond),
-		Hold:     cmp.Or(p.Hold, 600*time.Millisecond),
+		Still:    cmp.Or(p.Still, 120*time.Millisecond),
+		Hold:     cmp.Or(p.Hold, 500*time.Millisecond),
 		Reaction: cmp.Or(p.Reaction, 2*time.Second),
 		Settle:   cmp.Or(p.Settle, 4*time.Second),
 		Grace:    cmp.Or(p.Grace, 3*time.Second),

@@ -118,6 +118,9 @@ func (r *run) paid(calls []event.Exchange) {
 		call.Reply, call.Reasoning, call.Error = r.Redact(call.Reply), r.Redact(call.Reasoning), r.Redact(call.Error)
 		r.record.Calls = append(r.record.Calls, call)
 		r.record.Cost.Add(costOf(call))
+		if took := call.Took.Duration(); call.Error == "" && !call.Shared {
+			r.thinking = min(took, (cmp.Or(r.thinking, took)+took)/2)
+		}
 	}
 }
 

@@ -18,6 +18,6 @@ func (f *Frame) JPEG(layout ground.Layout, quality int) []byte {
 	defer func() { <-workbenches }()
 	var out bytes.Buffer
 	// Encoding to memory fails only past 65535 pixels a side, which no frame reaches.
-	_ = imaging.Encode(&out, layout.Draw(f.Image), imaging.JPEG, imaging.JPEGQuality(quality))
+	_ = imaging.Encode(&out, layout.Draw(func(y int) string { return f.rows[y].Pix() }), imaging.JPEG, imaging.JPEGQuality(quality))
 	return out.Bytes()
 }
