@@ -36,10 +36,11 @@ type Agent struct {
 	ahead   inquiries
 	memory  *memory
 
-	steps    int
-	warned   []string
-	thinking time.Duration // how long the model takes, on the short side
-	cost     event.Cost
+	steps       int
+	ineffective string // the last action, if it should have changed the screen and did not
+	warned      []string
+	thinking    time.Duration // how long the model takes, on the short side
+	cost        event.Cost
 
 	closeOnce sync.Once
 	onClose   func() // releases what Connect opened

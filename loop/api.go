@@ -13,7 +13,6 @@ import (
 	"droidscene/action"
 	"droidscene/adapters"
 	"droidscene/adb"
-	"droidscene/event"
 	"droidscene/internal/env"
 )
 
@@ -24,11 +23,7 @@ func Connect(ctx context.Context, o Options) (*Agent, error) { return ConnectWit
 
 // ConnectWith is Connect with another source of variables.
 func ConnectWith(ctx context.Context, getenv func(string) string, o Options) (*Agent, error) {
-	var models *adapters.Models
-	config, err := adapters.ConfigFromEnv(getenv)
-	if err == nil {
-		models, err = adapters.New(config, nil)
-	}
+	models, err := adapters.FromEnv(getenv, nil)
 	if err != nil && !errors.Is(err, adapters.ErrNotConfigured) {
 		return nil, err
 	}
@@ -44,14 +39,14 @@ func ConnectWith(ctx context.Context, getenv func(string) string, o Options) (*A
 	if err != nil {
 		return nil, err
 	}
-	dev, err := server.Open(ctx, chosen.Serial, adb.Options{Notice: func(text string) { o.Events.Emit(&event.Notice{Text: text}) }})
+	dev, err := server.Open(ctx, chosen.Serial, adb.Options{Notice: func(text string) { o.Events.Notify("%s", text) }})
 	if err != nil {
 		return nil, err
 	}
 	a := New(dev, models, o)
 	a.onClose = func() {
 		if err := dev.Close(context.WithoutCancel(ctx)); err != nil {
-			o.Events.Emit(&event.Notice{Warning: true, Text: a.Redact(err.Error())})
+			o.Events.Warn("%s", a.Redact(err.Error()))
 		}
 	}
 	return a, nil

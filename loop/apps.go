@@ -8,6 +8,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/adb"
+	"droidscene/internal/clip"
 )
 
 // manageApps carries out the actions that do not go through the screen.
@@ -69,10 +70,4 @@ func (r *run) shell(ctx context.Context, call action.Call) (any, error) {
 }
 
 // cut shortens a command's output for a message or a model.
-func cut(text string) string {
-	const longest = 500
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
-}
+func cut(text string) string { return clip.Bytes(text, 500) }

@@ -3,6 +3,7 @@ package loop
 import (
 	"image"
 	"image/color"
+	"math"
 	"slices"
 
 	"droidscene/screen"
@@ -49,15 +50,12 @@ func blank(f *screen.Frame, boxes []image.Rectangle) *screen.Frame {
 	return screen.New(rows, f.Info)
 }
 
-// inDot takes a point relative to the middle of a field's left edge.
+// inDot takes a point relative to the middle of a blank's left edge. The dots
+// have the size and spacing of a Material field's at 16 sp.
 func inDot(f *screen.Frame, p image.Point) bool {
-	const dots = 8
-	pitch, radius := max(f.Px(6), 3), max(f.Px(2), 1)
-	if p.X -= f.Px(12); p.X < 0 || p.X >= dots*pitch {
-		return false
-	}
-	dx := p.X%pitch - pitch/2
-	return dx*dx+p.Y*p.Y <= radius*radius
+	const dots, pitch, radius, padding = 12, 5.6, 2, 12 - outlineDP
+	x, y := (float64(p.X)+0.5)*160/float64(f.Density)-padding, (float64(p.Y)+0.5)*160/float64(f.Density)
+	return x >= 0 && x < dots*pitch && math.Hypot(math.Mod(x, pitch)-pitch/2, y) <= radius
 }
 
 func commonColor(f *screen.Frame, box image.Rectangle) (common color.NRGBA) {

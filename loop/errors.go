@@ -45,7 +45,7 @@ type TimeoutError struct {
 }
 
 func (e *TimeoutError) Error() string {
-	return withReason(fmt.Sprintf("waited %v for %s", e.After, e.What), e.Reason)
+	return withReason(fmt.Sprintf("waited %v for %s", e.After.Round(time.Millisecond), e.What), e.Reason)
 }
 
 // A CrashError reports that the app under test crashed or stopped responding.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"droidscene/adb"
+	"droidscene/internal/clock"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -170,7 +171,7 @@ func (e *eye) lookLit(ctx context.Context) (*scene, error) {
 		if !errors.Is(err, adb.ErrSecure) || time.Since(began) >= e.patience.Grace {
 			return s, err
 		}
-		if err := sleep(ctx, e.patience.Still); err != nil {
+		if err := clock.Sleep(ctx, e.patience.Still); err != nil {
 			return nil, err
 		}
 	}

@@ -157,6 +157,6 @@ func (r *run) answer(ctx context.Context, in *inquiry) error {
 func (a *Agent) warnOnce(text string) {
 	if !slices.Contains(a.warned, text) {
 		a.warned = append(a.warned, text)
-		a.options.Events.Emit(&event.Notice{Warning: true, Text: a.Redact(text)})
+		a.options.Events.Warn("%s", a.Redact(text))
 	}
 }

@@ -112,7 +112,7 @@ type recollection struct {
 }
 
 var (
-	errCacheOff    = errors.New("replay is off for this step")
+	errCacheOff    = errors.New("replay is off")
 	errNotRecorded = errors.New("not recorded yet")
 	errOtherFrame  = errors.New("the screen differs from the recorded one")
 	errOverdue     = errors.New("the last action did not change the screen as it did when recorded")

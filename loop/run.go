@@ -136,6 +136,9 @@ func (r *run) finish(value any, err error) (any, error) {
 	step := &r.record
 	step.Status = event.Passed
 	if err != nil {
+		if cause := causeOf(err); r.eye.pending() && r.ineffective != "" && cause.Status() == event.Failed && cause != event.CauseStep {
+			err = fmt.Errorf("%w (the screen has not changed since %s)", err, r.ineffective)
+		}
 		err = &StepError{Place: step.Place, Err: err, redact: r.Redact}
 		step.Failure = Describe(err)
 		step.Status = step.Failure.Cause.Status()
@@ -166,13 +169,4 @@ func (a *Agent) contextFor(call action.Call) string {
 		text = cmp.Or(text, a.options.Contexts[key])
 	}
 	return text
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

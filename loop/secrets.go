@@ -99,9 +99,10 @@ func (s *secrets) redactValue(value any) any {
 	switch v := value.(type) {
 	case string:
 		return s.redact(v)
-	case float64: // a PIN that was read back as a number
+	case float64, json.Number: // a PIN or card number that was read back
+		digits, _ := json.Marshal(v)
 		for reference, secret := range s.values {
-			if strconv.FormatFloat(v, 'f', -1, 64) == secret {
+			if strings.TrimLeft(strings.ReplaceAll(secret, " ", ""), "0") == string(digits) {
 				return reference
 			}
 		}

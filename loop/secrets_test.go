@@ -151,3 +151,12 @@ func TestASecretMayHaveAnyName(t *testing.T) {
 	s.must(call("aiInput", "the Name field", "value", "${código-pin}"))
 	assert.Equal(t, "4711", s.Phone.Facts().Fields["Name field"])
 }
+
+func TestASecretReadBackAsANumberIsRedacted(t *testing.T) {
+	t.Parallel()
+	for value, number := range map[string]string{"4242 4242 4242 4242 424": "4242424242424242424", "0471": "471"} {
+		s := start(t, withSecret(sim.Home, value))
+		s.Model.Script(sim.Reply{Content: `<data-json>{"card": ` + number + `}</data-json>`})
+		assert.Equal(t, map[string]any{"card": "${PASSWORD}"}, s.must(call("aiQuery", "the card")))
+	}
+}

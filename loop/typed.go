@@ -107,7 +107,7 @@ func (t *typedSecret) inField(f *screen.Frame) ([]image.Rectangle, bool) {
 func (t *typedSecret) inViews(views []adb.View, f *screen.Frame) (boxes []image.Rectangle) {
 	for _, v := range views {
 		holds := slices.ContainsFunc(t.values, func(value string) bool { return strings.Contains(v.Text, strings.TrimSpace(value)) })
-		if v.Text != "" && (holds || v.Focused && v.Text != v.Hint && strings.Contains(v.Class, "Edit")) {
+		if v.Text != "" && (holds || v.Focused && v.Text != v.Hint && v.Editable()) {
 			boxes = append(boxes, toFrame(v.Bounds, f))
 		}
 	}

@@ -3,14 +3,10 @@ package loop
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"droidscene/action"
 	"droidscene/adapters"
-	"droidscene/adb"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -42,6 +38,8 @@ func (r *run) judge(ctx context.Context, call action.Call) (adapters.Answer, err
 				graceEnds = time.Now().Add(r.options.Patience.Grace)
 			}
 			again, err = r.worthAnotherLook(ctx, call, read.scene, graceEnds)
+		} else if err == nil && held && call.Name() == action.Boolean && read.Value == false {
+			again, err = r.clearPopups(ctx, call) // or one would send a condition down the wrong branch
 		}
 		if err != nil {
 			return adapters.Answer{}, err
@@ -162,102 +160,4 @@ func (r *run) assert(ctx context.Context, call action.Call, judge func(context.C
 	err = &AssertionError{Statement: call.Prompt("prompt").Text, Reason: answer.Thought, Message: call.Text("errorMessage")}
 	result["message"] = err.Error()
 	return result, err
-}
-
-// judgeMoments looks for a moment since the last action at which a statement
-// was true. A toast may be gone long before a model has answered.
-func (r *run) judgeMoments(ctx context.Context, call action.Call) (adapters.Answer, error) {
-	if _, err := r.eye.look(ctx); err != nil {
-		return adapters.Answer{}, err
-	}
-	var last reading
-	for judged := 0; last.Value != true; judged++ {
-		for judged == len(r.eye.moments) {
-			s, err := r.eye.lookLit(ctx)
-			if err != nil {
-				return adapters.Answer{}, err
-			}
-			if judged == 0 && len(r.eye.moments) == 0 {
-				r.eye.moments = append(r.eye.moments, s.frame)
-			}
-			if judged < len(r.eye.moments) {
-				break
-			}
-			if changed, err := r.eye.awaitChange(ctx, s, r.eye.acted.Add(r.options.Patience.Settle)); err != nil || !changed || judged == maxMoments {
-				r.conclude(last)
-				return last.Answer, err
-			}
-		}
-		var err error
-		if last, err = r.readMoment(ctx, call, judged); err != nil {
-			return adapters.Answer{}, err
-		}
-	}
-	r.conclude(last)
-	return last.Answer, nil
-}
-
-func (r *run) readMoment(ctx context.Context, call action.Call, nth int) (read reading, err error) {
-	f := r.eye.moments[nth]
-	read = reading{scene: &scene{first: f.Taken}, frame: f, key: r.keyOf(call, f)}
-	entries, _ := r.memory.entries(read.key)
-	for _, entry := range entries {
-		if i := slices.IndexFunc(r.eye.moments, entry.Frame.Matches); i >= 0 && json.Unmarshal(entry.Value, &read.Value) == nil {
-			read.frame, read.Thought, read.recalled = r.eye.moments[i], entry.Thought, entry
-			return read, nil
-		}
-	}
-	if f.Black() {
-		return read, errBlack
-	}
-	r.miss(missReason(read.key, len(entries)).Error())
-	read.Answer, err = r.query(ctx, call, f)
-	return read, err
-}
-
-// waitFor asks about each new scene until a statement is true of one.
-func (r *run) waitFor(ctx context.Context, call action.Call) error {
-	timeout, interval := call.Duration("timeout"), call.Duration("checkIntervalMs")
-	deadline := time.Now().Add(timeout)
-	r.waitEnds = deadline
-	defer func() { r.waitEnds = time.Time{} }()
-	for asks := 1; ; asks++ {
-		asked := time.Now()
-		read, err := r.read(ctx, call)
-		if errors.Is(err, adb.ErrSecure) && asked.Before(deadline) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if read.Value == true {
-			r.conclude(read)
-			return nil
-		}
-		r.paid(r.ahead.dropExcept(nil))
-		again, err := r.clearPopups(ctx, call)
-		if err == nil && !again && asked.Before(deadline) {
-			again, err = r.awaitNews(ctx, read.scene, asked, min(interval, time.Duration(asks-1)*r.options.Patience.Hold), interval, deadline)
-		}
-		if err != nil {
-			return err
-		}
-		if !again {
-			r.conclude(read)
-			return &TimeoutError{What: fmt.Sprintf("%q", call.Prompt("prompt").Text), After: timeout, Reason: read.Thought}
-		}
-	}
-}
-
-// awaitNews reports whether there is something new to ask about by the deadline:
-// another scene after at least pause, or a restless one after interval.
-func (r *run) awaitNews(ctx context.Context, s *scene, asked time.Time, pause, interval time.Duration, deadline time.Time) (bool, error) {
-	if err := sleep(ctx, min(time.Until(asked.Add(pause)), time.Until(deadline))); err != nil {
-		return false, err
-	}
-	if next := asked.Add(interval); s.restless && next.Before(deadline) {
-		deadline = next
-	}
-	changed, err := r.eye.awaitChange(ctx, s, deadline)
-	return changed || s.restless, err
 }

@@ -11,13 +11,15 @@ import (
 	"droidscene/action"
 	"droidscene/adapters"
 	"droidscene/adb"
+	"droidscene/internal/suggest"
 )
 
 // A survey is the views that matched a step, on one scene.
 type survey struct {
 	aim
 	matches []adb.View
-	unsure  bool // the pixels cannot tell whether the views have changed
+	texts   []string // of all the views
+	unsure  bool     // the pixels cannot tell whether the views have changed
 }
 
 func matchesView(call action.Call, v adb.View) bool {
@@ -40,7 +42,7 @@ func describeView(call action.Call) string {
 	if call.Has("index") {
 		parts = append(parts, fmt.Sprint("index ", call.Count("index")))
 	}
-	return "a view with " + strings.Join(parts, " and ")
+	return strings.Join(parts, " and ")
 }
 
 // survey reads the view hierarchy. That takes seconds, so it is done again if the screen changed meanwhile.
@@ -70,7 +72,11 @@ func (r *run) survey(ctx context.Context, call action.Call) (survey, error) {
 		ticking := looks >= maxLooks-1 && before.frame != nil && after.frame != nil && r.eye.ambient.changedShare(before.frame, after.frame) < tinyChange
 		if same || ticking {
 			unsure := !same || after.frame == nil || after.frame.Black() || after.scene.restless
-			return survey{aim: after, matches: matchingViews(r.withSecrets(call), views, after), unsure: unsure}, nil
+			found := survey{aim: after, matches: matchingViews(r.withSecrets(call), views, after), unsure: unsure}
+			for _, v := range views {
+				found.texts = append(found.texts, cut(v.Text), cut(v.Description))
+			}
+			return found, nil
 		}
 	}
 	return survey{}, errors.New("the screen kept changing while its views were being read")
@@ -115,7 +121,7 @@ func (r *run) awaitViews(ctx context.Context, call action.Call, wanted bool) (fo
 		}
 		met = len(found.matches) > 0 == wanted
 		again := false
-		if !met && call.Name() != action.IsVisible {
+		if !met {
 			again, err = r.clearPopups(ctx, call)
 		}
 		if !met && !again && err == nil && time.Now().Before(deadline) {
@@ -149,9 +155,9 @@ func (r *run) assertView(ctx context.Context, call action.Call) error {
 	case met:
 		return nil
 	case wanted:
-		return &AssertionError{Statement: describeView(call) + " is on the screen"}
+		return &AssertionError{Statement: "a view with " + describeView(call) + " is on the screen"}
 	}
-	return &AssertionError{Statement: describeView(call) + " is gone from the screen"}
+	return &AssertionError{Statement: "no view with " + describeView(call) + " is on the screen"}
 }
 
 func (r *run) tapOn(ctx context.Context, call action.Call) error {
@@ -160,14 +166,14 @@ func (r *run) tapOn(ctx context.Context, call action.Call) error {
 		return err
 	}
 	if !met {
-		return &adapters.NotFoundError{Target: strings.TrimSpace(call.Text("text") + " " + call.Text("id")), Reason: "there is no " + describeView(call)[2:]}
+		return &adapters.NotFoundError{Target: strings.TrimSpace(call.Text("text") + " " + call.Text("id")), Reason: "no view has " + describeView(call) + suggest.Hint(call.Text("text"), found.texts)}
 	}
 	// A title often repeats the text of the one button.
 	if clickable := slices.DeleteFunc(slices.Clone(found.matches), func(v adb.View) bool { return !v.Clickable }); len(clickable) == 1 && len(found.matches) == 2 {
 		found.matches = clickable
 	}
 	if len(found.matches) > 1 {
-		return fmt.Errorf("there are %d of %s: choose one with index, from 0", len(found.matches), describeView(call))
+		return fmt.Errorf("%d views have %s: choose one with index, from 0", len(found.matches), describeView(call))
 	}
 	bounds := found.matches[0].Bounds
 	if found.frame == nil { // a secure window hides its pixels, but not its views

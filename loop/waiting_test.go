@@ -139,6 +139,11 @@ func TestPopupRules(t *testing.T) {
 	s.must(call("aiTap", "the Map button"))
 	assert.Equal(t, []string{"Not now button", "Map button"}, s.Phone.Facts().Taps)
 	assert.Contains(t, s.lastStep().Notes, `the pop-up rule "sale" was applied`)
+
+	for _, condition := range []action.Call{call("aiBoolean", "is the pin visible?"), call("isVisible", "id", "pin")} {
+		s.Phone.ShowOffer()
+		assert.Equal(t, true, s.must(call("sleep", 100), condition), "a pop-up does not make a condition false")
+	}
 }
 
 func TestAViewThatComesDuringTheDumpIsSeen(t *testing.T) {
@@ -172,4 +177,11 @@ func TestASmallChangeIsNotYetATapsEffect(t *testing.T) {
 	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Profile, Quirks: sim.Quirks{Slow: 500 * time.Millisecond}}, options: loop.Options{Patience: patient}})
 	s.Phone.FailNth("input tap", 1, sim.Fault{After: func() { s.Phone.SetField("Name field", "0:29") }})
 	s.must(call("aiTap", "the Newsletter switch"), call("aiAssert", "the Newsletter switch is on"))
+}
+
+func TestAFailureNamesTheActionThatHadNoEffect(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Home, Quirks: sim.Quirks{Dead: "Map button"}}})
+	err := s.fails(event.CauseNotFound, call("aiTap", "the Map button"), call("aiTap", "the pin"))
+	assert.ErrorContains(t, err, "has not changed since aiTap the Map button")
 }

@@ -178,7 +178,7 @@ func (p *player) repeat(ctx context.Context, step *script.Repeat, rest *upcoming
 				return failure
 			}
 			if round == times {
-				return p.faulty(step, fmt.Errorf("the condition was still %t after %d rounds", !step.StopOn, times))
+				return p.faulty(step, fmt.Errorf("the condition was still %t after round %d", !step.StopOn, times))
 			}
 		case round == times-1:
 			then = rest

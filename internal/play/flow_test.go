@@ -59,7 +59,7 @@ func TestConditionsAndRounds(t *testing.T) {
 
 	a = th.play(inTask("- repeat: 2\n  while: true\n  flow: [runAdbShell: getprop mark.round]"))
 	assert.Equal(t, "round round", marks())
-	assert.Equal(t, "the condition was still true after 2 rounds", a.Failure.Message)
+	assert.Equal(t, "the condition was still true after round 2", a.Failure.Message)
 
 	a = th.play(inTask("- {repeat: 10000, flow: [{repeat: 10000, flow: [Finalize]}]}"))
 	assert.Contains(t, a.Failure.Message, "lower its repeats")

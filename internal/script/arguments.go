@@ -76,6 +76,9 @@ func (a arguments) main(n *node) {
 		return
 	case def.Name == action.KeyboardPress && a.given["keyName"] == nil:
 		param, _ = def.Param("keyName")
+	case def.Name == action.Scroll && a.given["scrollType"] == nil && slices.Contains([]string{"top", "bottom"}, strings.ToLower(n.text)):
+		param, _ = def.Param("scrollType")
+		n = scalar("scrollTo"+n.text, n.place)
 	case a.given["direction"] == nil && slices.Contains(direction.Choices, strings.ToLower(n.text)):
 		param = direction
 	}
@@ -106,6 +109,8 @@ func (a arguments) option(p pair, owner string) {
 	case key == keyDownload && isPrompt(prompt):
 		a.prompt(owner)[key] = a.flag(p.value, key)
 	case key == "domIncluded" && def.Model: // a phone has no DOM to include
+	case key == "timeout":
+		a.warn(p.key, `"timeout" is ignored: %s has none of its own; did you mean %q?`, def.Key(), keyTimeout)
 	case key == "xpath":
 		a.warn(p.key, `"xpath" is ignored: it works only in a browser; to find a view by its id, use tapOn`)
 	default:
@@ -138,6 +143,9 @@ func (a arguments) set(param action.Param, n *node) {
 		a.fail(n, "%s: %q is given twice, here and on line %d; keep one", a.step.def.Key(), param.Name, first.place.Line)
 	}
 	a.given[param.Name] = n
+	if isPrompt(param) || param.Kind == action.Text || param.Kind == action.Demand {
+		a.checkComment(n)
+	}
 	switch {
 	case isPrompt(param):
 		a.prompt(param.Name)["prompt"] = a.tree(n)
@@ -153,6 +161,15 @@ func (a arguments) set(param action.Param, n *node) {
 		a.step.args[param.Name] = a.command(n)
 	default:
 		a.step.args[param.Name] = a.tree(n)
+	}
+}
+
+var numberSign = regexp.MustCompile(`^#(\d|[0-9A-Fa-f]{6}\b)`)
+
+// checkComment catches "order #12 is paid", which to YAML says only "order".
+func (a arguments) checkComment(n *node) {
+	if n.raw != nil && n.isScalar() && n.raw.Style == 0 && numberSign.MatchString(n.raw.LineComment) {
+		a.fail(n, "YAML reads %.40q as a comment, and drops it; put the whole value in quotes, or a space after the #", n.raw.LineComment)
 	}
 }
 

@@ -116,6 +116,9 @@ func hasParam(def *action.Def, name string) bool {
 	return def != nil && slices.Contains(def.ParamNames(), name)
 }
 
+// otherToolsSteps are likely guesses that no spelling comes near.
+var otherToolsSteps = map[string]string{"aiclick": "aiTap", "click": "aiTap", "aitype": "aiInput", "type": "aiInput", "wait": "aiWaitFor", "back": action.Back}
+
 func (r *reader) unknownStep(n *node) {
 	key, cure := n.pairs[0].key, ""
 	for _, p := range n.pairs[:min(len(n.pairs), 8)] {
@@ -126,6 +129,9 @@ func (r *reader) unknownStep(n *node) {
 			continue
 		}
 		key, cure = p.key, suggest.Hint(p.key.text, stepKeys)
+		if usual := otherToolsSteps[strings.ToLower(key.text)]; usual != "" {
+			cure = suggest.Hint(usual, stepKeys)
+		}
 		if r.flows[key.text] != nil {
 			cure = `; to run that flow, write "runFlow: ` + key.text + `"`
 		} else if cure == "" {

@@ -12,6 +12,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/event"
+	"droidscene/internal/clip"
 	"droidscene/internal/suggest"
 )
 
@@ -54,7 +55,7 @@ func Load(file string, o Options) (*Scenario, error) {
 		return nil, err
 	}
 	if len(s.Tasks) == 0 {
-		return nil, fmt.Errorf("%s: %w: %q%s", name, ErrNoSuchTask, o.Tasks[0], suggest.Hint(o.Tasks[0], names))
+		return nil, fmt.Errorf("%s: %w: %q%s", name, ErrNoSuchTask, o.Tasks[0], cmp.Or(suggest.Hint(o.Tasks[0], names), "; it has "+clip.Bytes(fmt.Sprintf("%q", names), 300)))
 	}
 	return s, nil
 }

@@ -115,8 +115,8 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 	for _, block := range blocks {
 		text := block[1]
 		switch heading, _, _ := strings.Cut(text, "\n"); {
-		case heading == "# flows/shop.yaml":
-			files["flows/shop.yaml"] = text
+		case heading == "# flows/books.yaml":
+			files["flows/books.yaml"] = text
 			continue
 		case strings.Contains(text, "\nfiles:"):
 			continue
@@ -126,7 +126,7 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 			text += oneStep
 		}
 		files["s.yaml"] = text
-		s, err := Load("s.yaml", world(t, files, texts{"SHOP_PASSWORD": "x", "CARD": "1", "PLAN": "pro"}))
+		s, err := Load("s.yaml", world(t, files, texts{"BOOKS_PASSWORD": "x", "CARD": "1", "PLAN": "pro"}))
 		require.NoError(t, err, text)
 		assert.Empty(t, s.Warnings, text)
 		assert.True(t, validate(text) == nil, text)

@@ -92,7 +92,7 @@ func (r *reader) reference(n *node, written string, path []string) template {
 	if !isSet {
 		cure := r.nameHint(name)
 		if cure == "" {
-			cure = "; set it in the environment or .env, or write ${$}{" + name + "} for the text itself"
+			cure = "; set it in the environment or .env, make it the name of an earlier step, or write ${$}{" + name + "} for the text itself"
 		}
 		r.fail(n, "%.80s is not set%.200s", written, cure)
 		return nil

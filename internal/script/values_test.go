@@ -165,3 +165,13 @@ func TestBindArgs(t *testing.T) {
 	_, err = BindArgs(action.Builtin.Find(action.RunAdbShell), action.Args{"command": "ls"}, o, secrets)
 	assert.ErrorContains(t, err, "switched off")
 }
+
+func TestANumberSignDoesNotCutAStepShort(t *testing.T) {
+	t.Parallel()
+	for _, step := range []string{"- aiAssert: order #12 is paid", "- aiInput: the colour\n  value: red #ff0000"} {
+		_, err := load(t, inTask(step), nil)
+		assert.ErrorContains(t, err, "as a comment", step)
+	}
+	s := mustLoad(t, inTask("- aiAssert: 'order #12 is paid' #1\n- aiTap: Pay # 2 of them\n- aiScroll: bottom #why"), nil)
+	assert.Equal(t, []string{`aiAssert {"prompt":"order #12 is paid"}`, `Tap {"locate":"Pay"}`, `Scroll {"scrollType":"scrollToBottom"}`}, briefs(t, s.Tasks[0].Flow, nil))
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"droidscene/action"
 	"droidscene/event"
 	"droidscene/internal/report/text"
 )
@@ -22,6 +23,8 @@ const (
 	mostRecalled  = 20 // failures repeated in the summary
 	longestResult = 200
 )
+
+var verdictSteps = []string{action.Assert, action.AssertToast, action.Boolean, action.IsVisible}
 
 // A narrator decides what to say about each event.
 type narrator struct {
@@ -61,7 +64,7 @@ func (n *narrator) tell(e event.Event) []string {
 	case *event.StepEnded:
 		return n.label(job, n.step(job, &body.Step))
 	case *event.NamedResult:
-		if job.step == "aiAssert" {
+		if slices.Contains(verdictSteps, job.step) {
 			return nil // its line has already given the verdict
 		}
 		value, _ := json.Marshal(body.Value) // it came from JSON or a step, so it has a form in JSON
@@ -100,6 +103,9 @@ func (n *narrator) step(job *running, s *event.Step) []string {
 		lines = append(lines, "  "+text.Line(s.Task, longestLabel))
 	}
 	label := text.Line(cmp.Or(s.Label, s.Name), longestLabel)
+	if answer, ok := s.Value.(bool); ok && slices.Contains(verdictSteps, s.Name) {
+		label += fmt.Sprint(" → ", answer)
+	}
 	label += strings.Repeat(" ", max(0, labelWidth-ansi.StringWidth(label)))
 	facts := text.Join("  ", fmt.Sprintf("%7s", text.Duration(s.Cost.Total)), origin(s))
 	lines = append(lines, "    "+mark(s.Status)+" "+label+" "+faint(facts))
