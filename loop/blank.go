@@ -4,7 +4,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"slices"
 
 	"droidscene/screen"
 )
@@ -12,16 +11,16 @@ import (
 // suggestionsDP is the height of a keyboard's top row, which repeats what is being typed.
 const suggestionsDP = 56
 
-// blank paints each box over, as a filled password field of a fixed length.
-func blank(f *screen.Frame, boxes []image.Rectangle) *screen.Frame {
-	if len(boxes) == 0 {
+// blank paints each field over, as a filled password field.
+func blank(f *screen.Frame, fields []*secretField) *screen.Frame {
+	if len(fields) == 0 {
 		return f
 	}
 	rows := make([]screen.Row, f.Size.Y)
 	for y := range rows {
 		rows[y] = f.Row(y)
 	}
-	paint := func(box image.Rectangle, dotted bool) {
+	paint := func(box image.Rectangle, dots int) {
 		box = box.Intersect(f.Bounds())
 		paper := commonColor(f, box)
 		ink := color.NRGBA{R: 32, G: 32, B: 32}
@@ -33,7 +32,7 @@ func blank(f *screen.Frame, boxes []image.Rectangle) *screen.Frame {
 			copy(pix, rows[y].Pix())
 			for x := box.Min.X; x < box.Max.X; x++ {
 				c := paper
-				if dotted && inDot(f, image.Pt(x-box.Min.X, y-middle(box).Y)) {
+				if inDot(f, dots, image.Pt(x-box.Min.X, y-middle(box).Y)) {
 					c = ink
 				}
 				pix[4*x], pix[4*x+1], pix[4*x+2] = c.R, c.G, c.B
@@ -41,21 +40,21 @@ func blank(f *screen.Frame, boxes []image.Rectangle) *screen.Frame {
 			rows[y] = screen.NewRow(pix)
 		}
 	}
-	for _, box := range slices.Backward(boxes) {
-		paint(box, true)
+	for _, field := range fields {
+		paint(field.place(), field.dots)
 	}
 	if keys := f.Keyboard; !keys.Empty() {
-		paint(image.Rect(keys.Min.X, keys.Min.Y, keys.Max.X, keys.Min.Y+f.Px(suggestionsDP)), false)
+		paint(image.Rect(keys.Min.X, keys.Min.Y, keys.Max.X, keys.Min.Y+f.Px(suggestionsDP)), 0)
 	}
 	return screen.New(rows, f.Info)
 }
 
 // inDot takes a point relative to the middle of a blank's left edge. The dots
 // have the size and spacing of a Material field's at 16 sp.
-func inDot(f *screen.Frame, p image.Point) bool {
-	const dots, pitch, radius, padding = 12, 5.6, 2, 12 - outlineDP
+func inDot(f *screen.Frame, dots int, p image.Point) bool {
+	const pitch, radius, padding = 5.6, 2, 12 - outlineDP
 	x, y := (float64(p.X)+0.5)*160/float64(f.Density)-padding, (float64(p.Y)+0.5)*160/float64(f.Density)
-	return x >= 0 && x < dots*pitch && math.Hypot(math.Mod(x, pitch)-pitch/2, y) <= radius
+	return x >= 0 && x < float64(dots)*pitch && math.Hypot(math.Mod(x, pitch)-pitch/2, y) <= radius
 }
 
 func commonColor(f *screen.Frame, box image.Rectangle) (common color.NRGBA) {

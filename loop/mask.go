@@ -4,7 +4,9 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"droidscene/screen"
 )
@@ -21,6 +23,7 @@ type masks struct {
 type secretField struct {
 	box     image.Rectangle
 	strokes []edge
+	dots    int           // painted over it
 	guessed bool          // it may be something other than a field
 	shown   bool          // on the last frame
 	page    *screen.Frame // where it was last recognised, blanked
@@ -41,23 +44,26 @@ const (
 	gridDP         = 8
 	framedDP       = 36 // a box this tall holds more than a line of text
 	outlineDP      = 3
+	dotGroup       = 4
 	maxFields      = 16
 )
 
-// add learns the fields at boxes on f, which is not blanked. before is from before the typing.
-func (m *masks) add(before, f *screen.Frame, boxes []image.Rectangle, guessed bool) {
+// add learns the fields at boxes on f, which is not blanked.
+func (m *masks) add(t *typedSecret, f *screen.Frame, boxes []image.Rectangle, guessed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	// A model sees that the field is about as full as it should be, and no one learns the exact length.
+	dots := (utf8.RuneCountInString(strings.Join(t.values, "")) + dotGroup - 1) / dotGroup * dotGroup
 	for _, box := range boxes {
 		if !guessed && box.Dy() >= f.Px(framedDP) {
 			box = box.Inset(f.Px(outlineDP)) // with its outline, a model still sees a field
 		}
-		strokes := newEdges(before, f, box)
+		strokes := newEdges(t.before, f, box)
 		if len(strokes) == 0 { // the text was there already
 			strokes = newEdges(nil, f, box)
 		}
 		m.fields = slices.DeleteFunc(m.fields, func(old *secretField) bool { return old.shown && middle(old.place()).In(box) })
-		m.fields = append(m.fields, &secretField{box: box, strokes: strokes, guessed: guessed, page: f, empty: before})
+		m.fields = append(m.fields, &secretField{box: box, strokes: strokes, dots: dots, guessed: guessed, page: f, empty: t.before})
 	}
 	if extra := len(m.fields) - maxFields; extra > 0 && !guessed {
 		m.fields = m.fields[extra:]
@@ -72,17 +78,15 @@ func (m *masks) guessing() bool {
 func (m *masks) apply(f *screen.Frame) *screen.Frame {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var boxes []image.Rectangle
+	var shown []*secretField
 	for _, field := range m.fields {
 		if field.shown = field.find(f); field.shown {
-			boxes = append(boxes, field.place())
+			shown = append(shown, field)
 		}
 	}
-	f = blank(f, boxes)
-	for _, field := range m.fields {
-		if field.shown {
-			field.page = f
-		}
+	f = blank(f, shown)
+	for _, field := range shown {
+		field.page = f
 	}
 	return f
 }

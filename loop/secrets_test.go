@@ -65,7 +65,7 @@ func TestASecretsFieldIsBlanked(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var pictures [2][]string
-			for i, value := range []string{"first-secret", "Wholly_other_9"} {
+			for i, value := range []string{"first-secret", "Wholly_new"} {
 				s := start(t, withSecret(sim.Profile, value))
 				s.must(calls...)
 				require.Equal(t, value, s.Phone.Facts().Fields["Name field"])

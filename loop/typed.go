@@ -45,7 +45,7 @@ func (e *eye) placeSecret(ctx context.Context) error {
 	if !found {
 		boxes = t.anythingNew(e.scene.frame)
 	}
-	e.masks.add(t.before, e.scene.frame, boxes, !found)
+	e.masks.add(t, e.scene.frame, boxes, !found)
 	e.typed, e.scene.frame = nil, e.masks.apply(e.scene.frame)
 	e.newest, e.moments = e.scene.frame, []*screen.Frame{e.scene.frame}
 	return nil

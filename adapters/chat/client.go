@@ -167,7 +167,7 @@ func (c *Client) giveUp(f *failure, tries int) error {
 		text += fmt.Sprintf("; the server asks for a wait of %v", f.retryAfter.Round(time.Second))
 	}
 	if f.cure != "" {
-		text += "; " + strings.ReplaceAll(f.cure, "$", c.endpoint.Settings)
+		text = strings.TrimSuffix(text, ".") + "; " + strings.ReplaceAll(f.cure, "$", c.endpoint.Settings)
 	}
 	return fmt.Errorf("%w: %s", ErrUnavailable, text)
 }
