@@ -74,6 +74,9 @@ func (e *eye) see(ctx context.Context, p pace, until <-chan struct{}) (bool, err
 			return false, err
 		}
 		if e.typed == nil {
+			e.typed = e.masks.lost(f)
+		}
+		if e.typed == nil {
 			f = e.masks.apply(f)
 		}
 		stale, err := e.inspect(ctx, f)

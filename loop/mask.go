@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"slices"
@@ -23,6 +24,7 @@ type masks struct {
 type secretField struct {
 	box     image.Rectangle
 	strokes []edge
+	values  []string
 	dots    int           // painted over it
 	guessed bool          // it may be something other than a field
 	shown   bool          // on the last frame
@@ -63,11 +65,24 @@ func (m *masks) add(t *typedSecret, f *screen.Frame, boxes []image.Rectangle, gu
 			strokes = newEdges(nil, f, box)
 		}
 		m.fields = slices.DeleteFunc(m.fields, func(old *secretField) bool { return old.shown && middle(old.place()).In(box) })
-		m.fields = append(m.fields, &secretField{box: box, strokes: strokes, dots: dots, guessed: guessed, page: f, empty: t.before})
+		m.fields = append(m.fields, &secretField{box: box, strokes: strokes, values: t.values, dots: dots, guessed: guessed, page: f, empty: t.before})
 	}
 	if extra := len(m.fields) - maxFields; extra > 0 && !guessed {
 		m.fields = m.fields[extra:]
 	}
+}
+
+// lost returns the secrets that showed before the screen turned or folded into f. They have to be found again.
+func (m *masks) lost(f *screen.Frame) (t *typedSecret) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, field := range m.fields {
+		if field.shown && field.page.Size != f.Size {
+			t = cmp.Or(t, &typedSecret{before: field.page})
+			t.values, field.shown = append(t.values, field.values...), false
+		}
+	}
+	return t
 }
 
 // guessing reports whether the last frame may have had more than a field blanked.

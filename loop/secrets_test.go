@@ -160,3 +160,15 @@ func TestASecretReadBackAsANumberIsRedacted(t *testing.T) {
 		assert.Equal(t, map[string]any{"card": "${PASSWORD}"}, s.must(call("aiQuery", "the card")))
 	}
 }
+
+func TestASecretStaysBlankedWhenTheScreenTurns(t *testing.T) {
+	t.Parallel()
+	s := start(t, withSecret(sim.Profile, "first-secret"))
+	s.must(call("aiInput", "the Name field", "value", "${PASSWORD}"))
+	for _, turns := range []int{1, 0} {
+		s.Phone.Rotate(turns)
+		s.must(call("sleep", 100))
+		require.NotEmpty(t, s.blanked())
+		assert.True(t, s.blanked()[0].In(s.Phone.Box("Name field")))
+	}
+}

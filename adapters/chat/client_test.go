@@ -1,11 +1,14 @@
 package chat
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -161,6 +164,34 @@ func TestProxyCarriesTheRequest(t *testing.T) {
 		fmt.Fprint(w, completion)
 	}).BaseURL, "/v1")
 	_, _, err := askVia(t.Context(), e, nil, saying("hi"))
+	assert.NoError(t, err)
+}
+
+func TestASOCKSProxyCarriesTheRequest(t *testing.T) {
+	t.Parallel()
+	e := serve(t, answering(500, "the proxy was passed by"))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	go func() {
+		conn, err := listener.Accept()
+		if !assert.NoError(t, err) {
+			return
+		}
+		defer conn.Close()
+		greeting, connect := make([]byte, 3), make([]byte, 10)
+		_, _ = io.ReadFull(conn, greeting)
+		_, _ = conn.Write([]byte{5, 0})
+		_, _ = io.ReadFull(conn, connect)
+		assert.Contains(t, e.BaseURL, fmt.Sprintf("%v:%d", net.IP(connect[4:8]), binary.BigEndian.Uint16(connect[8:])))
+		_, _ = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
+		if request, err := http.ReadRequest(bufio.NewReader(conn)); assert.NoError(t, err) {
+			_, _ = io.Copy(io.Discard, request.Body)
+			fmt.Fprintf(conn, "HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s", len(completion), completion)
+		}
+	}()
+	e.Proxy = "socks://" + listener.Addr().String()
+	_, _, err = askVia(t.Context(), e, nil, saying("hi"))
 	assert.NoError(t, err)
 }
 
