@@ -2,18 +2,27 @@ package ground
 
 import (
 	"image"
-	"image/color"
+	"slices"
 
 	"github.com/disintegration/imaging"
 )
 
-// Draw makes the picture from the frame's lines, which have four bytes a pixel. Padding is white.
-func (l Layout) Draw(line func(y int) string) *image.NRGBA {
+// An Easel draws pictures, and keeps its memory from one to the next.
+type Easel struct{ picture, distinct, narrowed []byte }
+
+// Draw makes a layout's picture from the frame's lines, which have four bytes a
+// pixel. Padding is white. The picture lasts until the next is drawn.
+func (e *Easel) Draw(l Layout, line func(y int) string) *image.NRGBA {
 	// Strips spare two full-size copies, and move no row by more than half a pixel.
 	const stripRows = 48
-	picture := imaging.New(l.Prepared.X, l.Prepared.Y, color.White)
+	e.picture = slices.Grow(e.picture[:0], 4*area(l.Prepared))[:4*area(l.Prepared)]
+	picture := view(e.picture, l.Prepared.X)
+	if l.Prepared != l.Content {
+		for i := range e.picture {
+			e.picture[i] = 255
+		}
+	}
 	sourceRow := func(y int) int { return l.Source.Min.Y + round(float64(y*l.Source.Dy())/float64(l.Content.Y)) }
-	var s scaler
 	var lines []string
 	for top := 0; top < l.Content.Y; top += stripRows {
 		bottom := min(top+stripRows, l.Content.Y)
@@ -21,7 +30,7 @@ func (l Layout) Draw(line func(y int) string) *image.NRGBA {
 		for y := min(sourceRow(top), l.Source.Max.Y-1); y < sourceRow(bottom) || len(lines) == 0; y++ {
 			lines = append(lines, line(y)[4*l.Source.Min.X:4*l.Source.Max.X])
 		}
-		strip := s.resize(lines, image.Pt(l.Content.X, bottom-top))
+		strip := e.resize(lines, image.Pt(l.Content.X, bottom-top))
 		for y := top; y < bottom; y++ {
 			copy(row(picture, y), row(strip, min(y-top, strip.Rect.Dy()-1)))
 		}
@@ -29,21 +38,18 @@ func (l Layout) Draw(line func(y int) string) *image.NRGBA {
 	return picture
 }
 
-// A scaler keeps its memory from one strip to the next.
-type scaler struct{ distinct, narrowed []byte }
-
 // resize scales a strip. Most of a screen's lines repeat the one above, and those
 // are scaled only once; if all of them do, the result has just that row.
-func (s *scaler) resize(lines []string, size image.Point) *image.NRGBA {
+func (e *Easel) resize(lines []string, size image.Point) *image.NRGBA {
 	width, places := len(lines[0])/4, make([]int, len(lines))
-	s.distinct, s.narrowed = s.distinct[:0], s.narrowed[:0]
+	e.distinct, e.narrowed = e.distinct[:0], e.narrowed[:0]
 	for y, line := range lines {
 		if y == 0 || line != lines[y-1] {
-			s.distinct = append(s.distinct, line...)
+			e.distinct = append(e.distinct, line...)
 		}
-		places[y] = len(s.distinct)/len(line) - 1
+		places[y] = len(e.distinct)/len(line) - 1
 	}
-	narrow := view(s.distinct, width)
+	narrow := view(e.distinct, width)
 	if width != size.X {
 		narrow = imaging.Resize(narrow, size.X, narrow.Rect.Dy(), filter(width, size.X))
 	}
@@ -51,9 +57,9 @@ func (s *scaler) resize(lines []string, size image.Point) *image.NRGBA {
 		return narrow
 	}
 	for _, place := range places {
-		s.narrowed = append(s.narrowed, row(narrow, place)...)
+		e.narrowed = append(e.narrowed, row(narrow, place)...)
 	}
-	return imaging.Resize(view(s.narrowed, size.X), size.X, size.Y, filter(len(lines), size.Y))
+	return imaging.Resize(view(e.narrowed, size.X), size.X, size.Y, filter(len(lines), size.Y))
 }
 
 // filter is the cheaper Box where each pixel covers two or more, and Linear where Box would leave text ragged.

@@ -26,7 +26,7 @@ var web = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	Transport: func() *http.Transport {
 		t := http.DefaultTransport.(*http.Transport).Clone()
-		t.MaxIdleConnsPerHost = 64
+		t.MaxIdleConnsPerHost = 16
 		t.Proxy = func(r *http.Request) (*url.URL, error) {
 			if proxy, _ := r.Context().Value(proxyKey{}).(*url.URL); proxy != nil {
 				return proxy, nil

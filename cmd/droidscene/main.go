@@ -11,7 +11,7 @@ import (
 func main() {
 	// The heap is mostly pixel rows, which hold no pointers, so collecting often costs little.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(60)
+		debug.SetGCPercent(35)
 	}
 	os.Exit(cli.Main(os.Args[1:]))
 }
