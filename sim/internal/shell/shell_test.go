@@ -25,7 +25,7 @@ func TestUtilities(t *testing.T) {
 		`seq 12 | grep -E '^1.|3' | tail -n 2`:                       "11\n12\n",
 		`seq 5 | grep -m1 -A1 -e 2 -e 4`:                             "2\n3\n",
 		`seq 3 | grep '1\|3' | wc -l; seq 3 | grep -q 7; echo $?`:    "2\n1\n",
-		`seq 1000 | head -1; echo abc | head -c 2`:                 "1\nab",
+		`seq 1000 | head -1; echo abc | head -c 2`:                   "1\nab",
 		`echo a=b | cut -d= -f2 | tr b c | sed 's/\(c\)/<\1>/'`:      "<c>\n",
 		`cd /sdcard; echo a >f; echo b >>f; mv f g; cat g; ls *g`:    "a\nb\n/sdcard/g\n",
 		`touch /sdcard/f; rm /sdcard/f; [ -e /sdcard/f ] || echo no`: "no\n",
