@@ -67,8 +67,36 @@ func (s shelf) read(ctx context.Context, name string) (v version, err error) {
 			return v, nil // its object has expired
 		}
 		v = version{object: string(entry.Value()), revision: entry.Revision()}
-		if v.data, err = readObject(ctx, s.books, v.object); !errors.Is(err, jetstream.ErrObjectNotFound) {
+		if v.data, err = s.fetch(ctx, name, v); !errors.Is(err, jetstream.ErrObjectNotFound) {
 			return v, err
+		}
+	}
+}
+
+// fetch reads a version's object. A writer may delete that meanwhile, which cuts the
+// read short or stalls it until its deadline, so a version that has been replaced counts as not found.
+func (s shelf) fetch(ctx context.Context, name string, v version) ([]byte, error) {
+	var data []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = readObject(ctx, s.books, v.object)
+		read <- err
+	}()
+	for {
+		var err error
+		select {
+		case err = <-read:
+			if err == nil {
+				return data, nil
+			}
+		case <-time.After(200 * time.Millisecond):
+		}
+		if entry, indexErr := s.index.Get(ctx, name); indexErr == nil && entry.Revision() != v.revision {
+			return nil, jetstream.ErrObjectNotFound
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 }
