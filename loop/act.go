@@ -158,7 +158,8 @@ func (r *run) deliver(ctx context.Context, m *move, send func(context.Context, *
 	if m.call.Name() == action.Launch {
 		x.before = nil // an app that is already in front stays as it is
 	}
-	if m.last && r.eye.typed == nil && r.ahead.affords(1) {
+	// In an app with ripples, a small change is rarely the result, so one lost guess is enough.
+	if m.last && r.eye.typed == nil && r.ahead.wasted == 0 && r.ahead.affords(1) {
 		x.likely = func(f *screen.Frame) { r.askAhead(ctx, f, nil) }
 	}
 	var err error

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -143,7 +142,7 @@ func TestADecisionAboutAnotherPageIsDiscarded(t *testing.T) {
 			return done
 		}
 		s.Phone.SetQuirks(sim.Quirks{Reorder: true})
-		return sim.Reply{Delay: 150 * time.Millisecond}
+		return s.thinkOn()
 	})
 	s.must(call("ai", "tap the Back button"))
 	assert.Empty(t, s.Phone.Facts().Taps)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -115,6 +116,13 @@ func (s *session) fails(cause event.Cause, calls ...action.Call) error {
 	require.Error(s.t, err)
 	assert.Equal(s.t, cause, loop.Describe(err).Cause, err.Error())
 	return err
+}
+
+// thinkOn holds a model's answer back until the agent has had a frame from after now.
+func (s *session) thinkOn() sim.Reply {
+	seen := s.Phone.Facts().Captures
+	assert.Eventually(s.t, func() bool { return s.Phone.Facts().Captures >= seen+3 }, time.Minute, 5*time.Millisecond)
+	return sim.Reply{}
 }
 
 func bodies[T any](s *session) (all []T) {

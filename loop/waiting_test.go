@@ -88,7 +88,7 @@ func TestATargetThatMovesWhileTheModelThinksIsFoundAgain(t *testing.T) {
 				return sim.Reply{}
 			}
 			s.Phone.SetQuirks(sim.Quirks{Reorder: true})
-			return sim.Reply{Delay: 150 * time.Millisecond}
+			return s.thinkOn()
 		})
 		s.must(c)
 		assert.Equal(t, "Book button of Porto", s.Phone.Facts().Taps[0])
@@ -102,7 +102,7 @@ func TestACarouselThatTurnsIsNotTappedWhereItWas(t *testing.T) {
 		if r.N == 1 {
 			s.Phone.TurnCarousel()
 		}
-		return sim.Reply{Delay: 150 * time.Millisecond}
+		return s.thinkOn()
 	})
 	s.must(call("aiTap", "the Coast card"))
 	assert.Equal(t, []string{"Coast card"}, s.Phone.Facts().Taps)
@@ -121,7 +121,7 @@ func TestWaitForAsksOnlyWhenTheScreenChanges(t *testing.T) {
 
 func TestAToastIsAssertedAfterItHasGone(t *testing.T) {
 	t.Parallel()
-	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Profile, Quirks: sim.Quirks{ToastFor: time.Second}}})
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Profile, Quirks: sim.Quirks{ToastFor: 2 * time.Second}}})
 	s.must(call("aiTap", "the Save button"), call("aiWaitFor", `the screen does not show "Profile saved"`),
 		call("aiAssertToast", `the screen shows "Profile saved"`))
 	_ = s.fails(event.CauseAssertion, call("aiAssertToast", `the screen shows "Could not save"`))
