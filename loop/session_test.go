@@ -20,7 +20,7 @@ import (
 type session struct {
 	*sim.Lab
 	*loop.Agent
-	t    *testing.T
+	t    testing.TB
 	book *replay.Book
 
 	mu     sync.Mutex
@@ -35,7 +35,7 @@ type setup struct {
 	env     map[string]string
 }
 
-func start(t *testing.T, how setup) *session {
+func start(t testing.TB, how setup) *session {
 	t.Helper()
 	lab, err := sim.Start(sim.Options{Phones: []sim.PhoneOptions{how.phone}, Model: how.model})
 	require.NoError(t, err)

@@ -8,7 +8,7 @@ tasks:
       - aiInput: the Email field
         value: ada@example.com
       - aiInput: the Password field
-        value: correct horse
+        value: all aboard
       - aiTap: the Sign in button
       - aiWaitFor: the screen shows "Hello, ada"
 

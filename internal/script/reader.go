@@ -106,7 +106,9 @@ func (r *reader) mapping(n *node, name string) []pair {
 	if n.isNull() {
 		return nil
 	}
-	if !n.isMapping() {
+	if slip := slipOn(n.lines, n.place.Line); !n.isMapping() && slip != "" {
+		r.fail(n, "%s", slip)
+	} else if !n.isMapping() {
 		r.fail(n, `%q must be a mapping: indented lines of "key: value"`, name)
 	}
 	return n.pairs
@@ -227,7 +229,10 @@ func (r *reader) document(at *node, name, want string) *node {
 	for _, p := range problems {
 		r.fail(&node{place: p.Place}, "%s", p.Message)
 	}
-	if root != nil && !root.isMapping() {
+	if root != nil && root.isNull() {
+		r.fail(root, "the file is empty; it must be a mapping with %s", want)
+		return nil
+	} else if root != nil && !root.isMapping() {
 		r.fail(root, "the file must be a mapping with %s", want)
 		return nil
 	}

@@ -42,6 +42,16 @@ var slips = []struct {
 	{regexp.MustCompile(`^[ -]*\w+：`), `this line has the wide colon "："; type ": " in its place`},
 }
 
+// slipOn names the slip on a line, counted from 1, if it has one.
+func slipOn(lines []string, at int) string {
+	for _, slip := range slips {
+		if at > 0 && at <= len(lines) && slip.shape.MatchString(lines[at-1]) {
+			return slip.message
+		}
+	}
+	return ""
+}
+
 func syntaxProblem(name string, lines []string, err error) Problem {
 	e, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -62,10 +72,8 @@ func syntaxProblem(name string, lines []string, err error) Problem {
 	}
 	// The parser may notice a look-alike character only on the next line.
 	for _, at := range []int{mark.Line, e.ContextMark.Line, mark.Line - 1} {
-		for _, slip := range slips {
-			if at > 0 && at <= len(lines) && slip.shape.MatchString(lines[at-1]) {
-				return Problem{event.Place{File: name, Line: at, Column: 1}, slip.message}
-			}
+		if slip := slipOn(lines, at); slip != "" {
+			return Problem{event.Place{File: name, Line: at, Column: 1}, slip}
 		}
 	}
 	return Problem{event.Place{File: name, Line: mark.Line, Column: mark.Column}, message}

@@ -175,3 +175,11 @@ func TestANumberSignDoesNotCutAStepShort(t *testing.T) {
 	s := mustLoad(t, inTask("- aiAssert: 'order #12 is paid' #1\n- aiTap: Pay # 2 of them\n- aiScroll: bottom #why"), nil)
 	assert.Equal(t, []string{`aiAssert {"prompt":"order #12 is paid"}`, `Tap {"locate":"Pay"}`, `Scroll {"scrollType":"scrollToBottom"}`}, briefs(t, s.Tasks[0].Flow, nil))
 }
+
+func TestWhatIsNoMappingSaysWhy(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{"android:\n  launch:\u00a0a.b\n" + inTask("- ai: go"): "2:3: this line has a no-break", "# soon\n": "the file is empty"} {
+		_, err := load(t, text, nil)
+		assert.ErrorContains(t, err, want)
+	}
+}
