@@ -123,7 +123,7 @@ func TestFilesWithOneStemHaveTheirOwnCaches(t *testing.T) {
 func TestMistakesInFiles(t *testing.T) {
 	t.Parallel()
 	for written, want := range map[string]string{
-		"":                               `1:1: the file must be a mapping`,
+		"":                               `1:1: the file is empty`,
 		"```yaml\n" + oneStep + "```":    `1:1: this line is a Markdown fence`,
 		"- aiTap: a":                     `1:1: the file must be a mapping`,
 		"Tasks: []":                      `1:1: warning: unknown key "Tasks" is ignored; did you mean "tasks"?`,
