@@ -2,6 +2,9 @@ package loop_test
 
 import (
 	"context"
+	"flag"
+	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -15,6 +18,12 @@ import (
 	"droidscene/replay"
 	"droidscene/sim"
 )
+
+// These tests mostly wait, so more of them can run at once than there are cores.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0))))
+	m.Run()
+}
 
 // A session is an agent on a simulated phone, with the events that it emitted.
 type session struct {
