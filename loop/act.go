@@ -29,8 +29,8 @@ var unseen = []string{
 	action.Sleep, action.Launch, action.Terminate, action.RunAdbShell, action.Install, action.ClearData, action.Grant, action.Push,
 }
 
-// prompt lists the actions whose effect, if they have one, shows at once.
-var prompt = []string{action.Input, action.ClearInput, action.CursorMove, action.Scroll}
+// immediate lists the actions whose effect, if they have one, shows at once.
+var immediate = []string{action.Input, action.ClearInput, action.CursorMove, action.Scroll}
 
 // inexact lists the actions that never leave quite the same screen twice.
 var inexact = []string{action.Scroll, action.Swipe, action.Pinch, action.PullGesture, action.DragAndDrop}
@@ -152,7 +152,7 @@ func (r *run) deliver(ctx context.Context, m *move, send func(context.Context, *
 	}
 
 	x := expectation{before: m.frame, reaction: r.options.Patience.Reaction, recorded: m.recorded}
-	if slices.Contains(prompt, m.call.Name()) {
+	if slices.Contains(immediate, m.call.Name()) {
 		x.reaction = r.options.Patience.Hold
 	}
 	if m.call.Name() == action.Launch {
@@ -178,7 +178,7 @@ func (r *run) deliver(ctx context.Context, m *move, send func(context.Context, *
 		return sendErr
 	case doubtful:
 		r.note("the link dropped during the action; the screen changed, so it was not sent again")
-	case !m.changed && m.frame != nil && !slices.Contains(prompt, m.call.Name()):
+	case !m.changed && m.frame != nil && !slices.Contains(immediate, m.call.Name()):
 		r.ineffective = m.call.String()
 		r.note("the screen did not change after %s", m.call)
 	}

@@ -52,15 +52,13 @@ func (e *eye) didAct() {
 	e.overdue, e.slight, e.untracked = false, false, false
 }
 
-func (e *eye) eager() pace { return pace{spacing: e.patience.Still} }
-
 // paceSince slows the captures down as a wait goes on.
 func (e *eye) paceSince(began time.Time) pace {
-	waited := time.Since(began)
-	if waited < e.patience.Reaction/2 {
-		return e.eager()
+	p := pace{spacing: e.patience.Still}
+	if waited := time.Since(began); waited >= e.patience.Reaction/2 {
+		p.rest = min(waited/20, time.Second)
 	}
-	return pace{spacing: e.patience.Still, rest: min(waited/20, time.Second)}
+	return p
 }
 
 // see takes in one more frame. It reports false if until was closed first.
