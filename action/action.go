@@ -19,9 +19,25 @@ type Def struct {
 	Planner bool   // offered to planning models
 	Result  bool   // yields a value that a scenario can name
 	Model   bool   // asks a model even without a target
+	Effect  Effect
+	// Blind marks an action that needs no look at the screen first.
+	Blind bool
+	// Judges marks a step that checks or reads the screen. An unknown key on it is an error.
+	Judges bool
 	// Check, if set, rejects combinations of parameters that make no sense.
 	Check func(Call) error
 }
+
+// An Effect says what a step is expected to do to the screen.
+type Effect int
+
+const (
+	NoEffect      Effect = iota // it leaves the device alone
+	ExactEffect                 // it changes the screen in the same way each time, as a tap does
+	InexactEffect               // it ends in a slightly different place each time, or at an end changes nothing, as a scroll does
+	EditEffect                  // it changes a text field, and the rest of the page usually stays
+	UnknownEffect               // it may or may not show, as with a shell command
+)
 
 // Key is the step's usual spelling in YAML.
 func (d *Def) Key() string {
@@ -101,10 +117,19 @@ const (
 	ByClock     Evidence = "clock"      // either: the date or time
 )
 
+// Anchors are the parts of a frame that a model says its answer rests on. The
+// zero value means that it did not say.
+type Anchors struct {
+	Given bool              `json:"given,omitempty"` // the reply had anchors, if only an empty list
+	All   bool              `json:"all,omitempty"`   // the whole screen: an absence, a count or an order
+	Boxes []image.Rectangle `json:"boxes,omitempty"` // frame pixels
+}
+
 // A Spot is where a target is on one frame.
 type Spot struct {
 	Box      image.Rectangle // frame pixels; half-open, as usual in Go
 	Evidence Evidence
+	Anchors  Anchors // whatever else the description names, such as the product beside its button
 }
 
 // Center is the pixel to touch.

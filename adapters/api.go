@@ -95,6 +95,7 @@ type Answer struct {
 	Value    any // of exactly the query's type
 	Thought  string
 	Evidence action.Evidence
+	Anchors  action.Anchors
 }
 
 // A Goal is what a planner is to reach.

@@ -69,7 +69,7 @@ func (m *Models) Extract(ctx context.Context, r Request, q Query) (Answer, error
 	why := strings.Join(said.Errors, "; ")
 	switch {
 	case value != nil || why == "":
-		return Answer{value, said.Thought, evidence(said.Evidence, action.ByApp, action.ByStatusBar, action.ByClock)}, nil
+		return Answer{Value: value, Thought: said.Thought, Evidence: evidence(said.Evidence, action.ByApp, action.ByStatusBar, action.ByClock)}, nil
 	case q.Type == Statement:
 		// What cannot be seen does not hold, and a wait for it should go on.
 		return Answer{Value: false, Thought: cmp.Or(said.Thought, why)}, nil
