@@ -55,6 +55,9 @@ func (s Sink) For(job, attempt int) Sink {
 type RunStarted struct {
 	Version   string `json:"version"`
 	Simulated bool   `json:"simulated,omitempty"` // the phone and the model are stand-ins
+
+	ShortenSleeps bool `json:"shorten_sleeps,omitempty"`
+	FailOnFlaky   bool `json:"fail_on_flaky,omitempty"` // a flaky pass fails the run
 }
 
 // JobQueued announces a job, before any other event of it. Jobs may be added
@@ -96,7 +99,8 @@ type Frame struct {
 	ID     string `json:"id"`
 	Width  int    `json:"width"` // as captured, which boxes and touches refer to; the JPEG may be smaller
 	Height int    `json:"height"`
-	JPEG   []byte `json:"-"` // stored and sent apart from the event
+	App    [4]int `json:"app,omitzero"` // the part outside the system bars: left, top, right, bottom, inclusive
+	JPEG   []byte `json:"-"`            // stored and sent apart from the event
 }
 
 // A Notice is a remark that belongs to no step's result.

@@ -6,7 +6,7 @@ type Status string
 const (
 	Passed      Status = "passed"
 	Failed      Status = "failed"  // the app or the scenario is at fault
-	Errored     Status = "errored" // a device or model was out of reach, so nothing is known
+	Errored     Status = "errored" // a device, the model or a replayed answer was not to be had, so nothing is known
 	Skipped     Status = "skipped"
 	Interrupted Status = "interrupted"
 )
@@ -22,13 +22,14 @@ const (
 	CauseStep        Cause = "step" // any other fault of a step
 	CauseDevice      Cause = "device"
 	CauseModel       Cause = "model"
+	CauseNotReplayed Cause = "not-replayed" // the cache had no answer, and the model may not be asked
 	CauseInterrupted Cause = "interrupted"
 )
 
 // Status is the status that a failure of this kind leads to.
 func (c Cause) Status() Status {
 	switch c {
-	case CauseDevice, CauseModel:
+	case CauseDevice, CauseModel, CauseNotReplayed:
 		return Errored
 	case CauseInterrupted:
 		return Interrupted
@@ -51,6 +52,7 @@ type Job struct {
 	Name   string   `json:"name"`
 	Tags   []string `json:"tags,omitempty"`
 	Serial string   `json:"serial,omitempty"` // the device that it is bound to, if any
+	Repeat int      `json:"repeat,omitempty"` // which of several runs of the file this is, from 1
 	Report Options  `json:"report,omitzero"`
 }
 

@@ -12,6 +12,8 @@ type Place struct {
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
 	Source string `json:"source,omitempty"` // the step's lines as written, before variables are replaced
+	// CalledFrom lists the runFlow steps that led here, innermost first: "login.yaml:4:5, checkout.yaml:9:5".
+	CalledFrom string `json:"called_from,omitempty"`
 }
 
 func (p Place) String() string {
@@ -57,6 +59,7 @@ type Move struct {
 	Boxes    [][4]int       `json:"boxes,omitempty"`   // targets on Before: left, top, right, bottom, inclusive
 	Strokes  [][4]int       `json:"strokes,omitempty"` // each finger's path on Before: x, y to x, y; a tap's ends are equal
 	Replayed bool           `json:"replayed,omitempty"`
+	Why      string         `json:"why,omitempty"` // why it was not replayed, if the cache was tried
 }
 
 // An Exchange is one request to a model.
@@ -69,15 +72,19 @@ type Exchange struct {
 	InputTokens  int    `json:"input_tokens,omitempty"`
 	OutputTokens int    `json:"output_tokens,omitempty"`
 	Took         Millis `json:"ms"`
-	Shared       bool   `json:"shared,omitempty"` // another device's call answered it, at no cost
-	Unused       bool   `json:"unused,omitempty"` // asked ahead, about a screen that then changed
+	Shared       bool   `json:"shared,omitempty"`    // an identical call answered it, at no cost
+	Unused       bool   `json:"unused,omitempty"`    // asked ahead, about a screen that then changed
+	Cancelled    bool   `json:"cancelled,omitempty"` // stopped before its reply, which was no longer needed
 }
 
 // Replay says how much of a step came from the cache. It is zero for a step that needs no model.
 type Replay struct {
-	Hits   int    `json:"hits,omitempty"` // answers taken from the cache
-	Misses int    `json:"misses,omitempty"`
-	Why    string `json:"why,omitempty"` // the reason for the first miss
+	Hits   int    `json:"hits,omitempty"`   // answers taken from the cache; each round of a goal is one
+	Misses int    `json:"misses,omitempty"` // answers that the model had to give
+	Why    string `json:"why,omitempty"`    // the reason for the first miss
+
+	Answers    int `json:"answers,omitempty"`     // the model's answers in this step
+	NoEvidence int `json:"no_evidence,omitempty"` // those of them that came without evidence or anchors, and so replay less often
 }
 
 // Cost is what a step, an attempt or a run used. Model, Device and Waiting split Total.
@@ -86,6 +93,7 @@ type Cost struct {
 	Model        Millis `json:"model_ms"`
 	Device       Millis `json:"device_ms"`
 	Waiting      Millis `json:"waiting_ms"`
+	Sleep        Millis `json:"sleep_ms,omitempty"` // the time in sleep steps, which the three above include
 	Calls        int    `json:"calls"`
 	InputTokens  int    `json:"input_tokens"`
 	OutputTokens int    `json:"output_tokens"`
@@ -99,6 +107,7 @@ func (c *Cost) Add(other Cost) {
 	c.Model += other.Model
 	c.Device += other.Device
 	c.Waiting += other.Waiting
+	c.Sleep += other.Sleep
 	c.Calls += other.Calls
 	c.InputTokens += other.InputTokens
 	c.OutputTokens += other.OutputTokens

@@ -83,7 +83,9 @@ func (r *Reporter) receive(e event.Event) {
 		r.files.add(e)
 	}
 	if frame, ok := e.Body.(*event.Frame); ok {
-		e.Body = &event.Frame{ID: frame.ID, Width: frame.Width, Height: frame.Height} // a slow reader must not pin pictures in memory
+		bare := *frame
+		bare.JPEG = nil // a slow reader must not pin pictures in memory
+		e.Body = &bare
 	}
 	r.screen.add(e)
 }

@@ -47,7 +47,7 @@ func TestLinesOfSeveralDevices(t *testing.T) {
 	twin.record(step)
 	s.finish()
 	for _, want := range []string{
-		"1.2 s  shared with another device (not replayed: first run)\n",
+		"1.2 s  answered by an identical call (not replayed: first run)\n",
 		"[192.0.2.7:5555]     ✗ aiAssert there are 3 notes",
 		"[emulator-5554] ✓ flaky passed on attempt 2 (flaky)",
 		"[emulator-5554] ✓ moved passed in",

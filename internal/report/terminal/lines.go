@@ -33,6 +33,7 @@ type narrator struct {
 	first    event.Device
 	several  bool // devices, so that lines must say whose they are
 	recalled []string
+	advice   advisor
 }
 
 type running struct {
@@ -44,6 +45,7 @@ func newNarrator() narrator { return narrator{jobs: map[int]*running{}} }
 
 func (n *narrator) tell(e event.Event) []string {
 	job := cmp.Or(n.jobs[e.Job], &running{})
+	n.advice.note(e)
 	switch body := e.Body.(type) {
 	case *event.RunStarted:
 		if body.Simulated {
@@ -128,7 +130,7 @@ func origin(s *event.Step) string {
 		calls = text.Count(s.Cost.Calls, "call") + ", " + text.Count(s.Cost.InputTokens+s.Cost.OutputTokens, "token")
 	}
 	if slices.ContainsFunc(s.Calls, func(c event.Exchange) bool { return c.Shared && !c.Unused }) {
-		shared = "shared with another device"
+		shared = "answered by an identical call"
 	}
 	if s.Replay.Why != "" {
 		why = "(not replayed: " + text.Line(s.Replay.Why, longestLabel) + ")"
@@ -210,5 +212,6 @@ func (n *narrator) summary(s event.Summary) []string {
 		status = event.Errored
 	}
 	split := fmt.Sprintf("(model %s, device %s, waiting %s)", text.Duration(s.Cost.Model), text.Duration(s.Cost.Device), text.Duration(s.Cost.Waiting))
-	return append(lines, bold(tint(status, text.Tally(s)))+" in "+text.Duration(s.Wall)+" "+faint(split), text.Usage(s.Cost))
+	lines = append(lines, bold(tint(status, text.Tally(s)))+" in "+text.Duration(s.Wall)+" "+faint(split), text.Usage(s.Cost))
+	return append(lines, n.advice.lines(s)...)
 }

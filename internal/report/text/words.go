@@ -42,7 +42,12 @@ func Join(separator string, parts ...string) string {
 }
 
 // Title names a job.
-func Title(j event.Job) string { return cmp.Or(j.Name, j.File) }
+func Title(j event.Job) string {
+	if j.Repeat > 0 {
+		return fmt.Sprintf("%s (run %d)", cmp.Or(j.Name, j.File), j.Repeat)
+	}
+	return cmp.Or(j.Name, j.File)
+}
 
 // Device describes a device: "emulator-5554 (Pixel 8, Android 15)".
 func Device(d event.Device) string {
@@ -84,6 +89,7 @@ var causes = map[event.Cause]string{
 	event.CauseAssertion: "assertion failed", event.CauseNotFound: "target not found",
 	event.CauseCrash: "app crashed", event.CauseTimeout: "timed out", event.CauseStep: "step failed",
 	event.CauseDevice: "device error", event.CauseModel: "model error", event.CauseInterrupted: "interrupted",
+	event.CauseNotReplayed: "not replayed",
 }
 
 // Cause names the kind of a failure.
