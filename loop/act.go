@@ -9,6 +9,7 @@ import (
 	"droidscene/adb"
 	"droidscene/event"
 	"droidscene/internal/clock"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -84,7 +85,7 @@ func (r *run) glance(ctx context.Context, call action.Call) (aim, error) {
 func (r *run) recordedEffect(key string, m *move) *replay.Entry {
 	entries, _ := r.memory.entries(key)
 	for _, entry := range entries {
-		if len(entry.Moves) == 1 && (m.frame == nil || entry.Moves[0].Frame.Matches(m.frame)) {
+		if len(entry.Moves) == 1 && (m.frame == nil || entry.Moves[0].Frame.Check(m.frame) == nil) {
 			r.memory.spend(entry)
 			m.recorded = &entry.Moves[0]
 			return entry
@@ -97,13 +98,13 @@ func (r *run) recordedEffect(key string, m *move) *replay.Entry {
 func (r *run) outdated(m *move) bool {
 	s := r.eye.scene
 	return s != nil && !s.restless && !slices.Contains(inexact, m.call.Name()) &&
-		(m.frame == nil || m.recorded.Frame.Matches(m.frame)) && !r.eye.shows(m.recorded.After)
+		(m.frame == nil || m.recorded.Frame.Check(m.frame) == nil) && !r.eye.shows(m.recorded.After)
 }
 
 func (r *run) withEffect(recorded replay.Move, m *move) replay.Move {
-	recorded.Changed, recorded.After = m.changed, replay.Print{}
+	recorded.Changed, recorded.After = m.changed, match.Fingerprint{}
 	if s := r.eye.scene; s != nil {
-		recorded.After = replay.PrintOf(s.frame)
+		recorded.After = match.FingerprintOf(s.frame)
 	}
 	return recorded
 }

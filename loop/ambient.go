@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"droidscene/replay"
+	"droidscene/internal/match"
 	"droidscene/screen"
 )
 
@@ -83,7 +83,7 @@ func (a *ambient) changes(from, to *screen.Frame, area image.Rectangle) []image.
 	if from.Size != to.Size || from.Activity != to.Activity {
 		return []image.Rectangle{area}
 	}
-	if from == to || replay.Same(from, to) {
+	if from == to || match.Same(from, to) {
 		return nil
 	}
 	return slices.DeleteFunc(screen.Changes(from, to, area), func(box image.Rectangle) bool {

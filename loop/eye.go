@@ -8,7 +8,7 @@ import (
 
 	"droidscene/adb"
 	"droidscene/internal/clock"
-	"droidscene/replay"
+	"droidscene/internal/match"
 	"droidscene/screen"
 )
 
@@ -98,7 +98,7 @@ func (e *eye) follow(f *screen.Frame) {
 		return
 	}
 	// Keeping the earlier frame keeps its encodings for the model and the report.
-	if !replay.Same(s.frame, f) || !sameSurroundings(s.frame, f) {
+	if !match.Same(s.frame, f) || !sameSurroundings(s.frame, f) {
 		s.frame = f
 	}
 	s.last = f.Taken
@@ -115,7 +115,7 @@ func (e *eye) accept(s *scene) {
 	s.settled, s.restless = true, e.ambient.any()
 }
 
-// sameSurroundings compares what replay.Same leaves out: the system bars and what the device said.
+// sameSurroundings compares what match.Same leaves out: the system bars and what the device said.
 func sameSurroundings(a, b *screen.Frame) bool {
 	if a.Keyboard != b.Keyboard || a.Window != b.Window || a.Input != b.Input || a.App != b.App {
 		return false

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"droidscene/action"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -14,7 +15,7 @@ import (
 // remembered tests a recorded move on a frame. With anywhere, its targets may be followed to a changed one.
 func remembered(move *replay.Move, anywhere bool) recollection {
 	known := recollection{frame: move.Frame, wait: move.Wait}
-	if anywhere && len(move.Patches) > 0 {
+	if anywhere && len(move.Targets) > 0 {
 		known.follow = func(f *screen.Frame) error {
 			_, err := findPatches(move, f)
 			return err
@@ -25,8 +26,8 @@ func remembered(move *replay.Move, anywhere bool) recollection {
 
 func findPatches(move *replay.Move, f *screen.Frame) (map[string]action.Spot, error) {
 	spots := map[string]action.Spot{}
-	for _, name := range slices.Sorted(maps.Keys(move.Patches)) {
-		box, err := move.Patches[name].Find(f)
+	for _, name := range slices.Sorted(maps.Keys(move.Targets)) {
+		box, err := move.Targets[name].Find(f, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -52,16 +53,16 @@ func (r *run) memorable(call action.Call, at aim) (replay.Move, bool) {
 	if at.frame == nil || r.memory.book == nil {
 		return move, r.memory.book != nil
 	}
-	move.Frame, move.Wait = replay.PrintOf(at.frame), r.eye.delay(at.scene)
+	move.Frame, move.Wait = match.FingerprintOf(at.frame), r.eye.delay(at.scene)
 	for name, spot := range at.spots {
 		if never := replay.StorableTarget(spot.Evidence); never != nil {
 			r.record.Replay.Why = never.Error()
 			return move, false
 		}
-		if move.Patches == nil {
-			move.Patches = map[string]replay.Patch{}
+		if move.Targets == nil {
+			move.Targets = map[string]match.Target{}
 		}
-		move.Patches[name] = replay.PatchOf(at.frame, spot)
+		move.Targets[name] = match.TargetOf(at.frame, spot)
 	}
 	return move, true
 }

@@ -13,13 +13,14 @@ import (
 
 	"droidscene/action"
 	"droidscene/adb"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
 
 // memory is the agent's side of the replay cache.
 type memory struct {
-	book  *replay.Book
+	book  *replay.Cache
 	scope string // the models and the kind of phone, whose entries alone a run uses and prunes
 	used  map[*replay.Entry]bool
 }
@@ -105,7 +106,7 @@ func (m *memory) record(key string, entry *replay.Entry) {
 
 // A recollection is something remembered, with the test of whether it holds on a frame.
 type recollection struct {
-	frame replay.Print
+	frame match.Fingerprint
 	wait  time.Duration // how long after the previous action its frame came
 	// follow, if set, tries a frame that is not the remembered one. Its error says why not.
 	follow func(*screen.Frame) error

@@ -15,8 +15,8 @@ import (
 // Options configure an Agent. The zero value is ready to use.
 type Options struct {
 	Events event.Sink
-	Frames bool         // emit an event.Frame for each picture that a step refers to
-	Cache  *replay.Book // nil turns replay off; whoever opened it saves it
+	Frames bool          // emit an event.Frame for each picture that a step refers to
+	Cache  *replay.Cache // nil turns replay off; whoever opened it saves it
 
 	// Secrets holds values by name. A step writes one as ${NAME}, and only the device gets the value.
 	Secrets map[string]string

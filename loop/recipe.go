@@ -10,6 +10,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/adapters"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -64,7 +65,7 @@ func (p *pursuit) remember(s *scene, f *screen.Frame) {
 	p.recipe.reach(s)
 	entry := &replay.Entry{Moves: p.recipe.moves}
 	if !p.recipe.closed && s != nil && !s.restless {
-		entry.Frame, entry.Wait, entry.Thought = replay.PrintOf(f), p.eye.delay(s), p.Redact(p.record.Thought)
+		entry.Frame, entry.Wait, entry.Thought = match.FingerprintOf(f), p.eye.delay(s), p.Redact(p.record.Thought)
 	} else if len(entry.Moves) == 0 {
 		return
 	}
@@ -141,7 +142,7 @@ func (p *pursuit) repeat(ctx context.Context, recorded *replay.Move) (bool, erro
 func (p *pursuit) restore(recorded *replay.Move) (action.Call, error) {
 	args := action.Args{}
 	for name, value := range recorded.Args {
-		if _, isTarget := recorded.Patches[name]; isTarget {
+		if _, isTarget := recorded.Targets[name]; isTarget {
 			text, _ := value.(string)
 			value = action.Prompt{Text: text}
 		}

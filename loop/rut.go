@@ -5,7 +5,7 @@ import (
 	"image"
 
 	"droidscene/action"
-	"droidscene/replay"
+	"droidscene/internal/match"
 )
 
 const (
@@ -26,7 +26,7 @@ type rut struct {
 type attempt struct {
 	what   string
 	at     image.Rectangle
-	screen replay.Print
+	screen match.Fingerprint
 	visit  int
 }
 
@@ -49,9 +49,9 @@ func (r *rut) admit(m *move, moving *ambient) error {
 		delete(args, name)
 		spot = m.spots[name]
 	}
-	now := attempt{fmt.Sprint(m.call.Name(), args), spot.Box, replay.PrintOf(m.frame), r.visits}
+	now := attempt{fmt.Sprint(m.call.Name(), args), spot.Box, match.FingerprintOf(m.frame), r.visits}
 	for _, before := range r.tried {
-		sameScreen := before.visit == now.visit || before.screen.Matches(m.frame)
+		sameScreen := before.visit == now.visit || before.screen.Check(m.frame) == nil
 		if sameScreen && before.what == now.what && (now.at.Empty() || spot.Center().In(before.at)) {
 			r.repeats++
 		}

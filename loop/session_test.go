@@ -30,7 +30,7 @@ type session struct {
 	*sim.Lab
 	*loop.Agent
 	t    testing.TB
-	book *replay.Book
+	book *replay.Cache
 
 	mu     sync.Mutex
 	events []event.Event

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"droidscene/adb"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -58,11 +59,11 @@ func (e *eye) settle(ctx context.Context, x expectation) (changed bool, err erro
 
 // shows reports whether the scene is a remembered one. A caret that has been
 // through JPEG matches in only one of its phases, so the newest frame is tried too.
-func (e *eye) shows(remembered replay.Print) bool {
-	if remembered.Matches(e.scene.frame) {
+func (e *eye) shows(remembered match.Fingerprint) bool {
+	if remembered.Check(e.scene.frame) == nil {
 		return true
 	}
-	if !remembered.Matches(e.newest) {
+	if remembered.Check(e.newest) != nil {
 		return false
 	}
 	e.scene.frame = e.newest

@@ -10,6 +10,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/adapters"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -37,7 +38,7 @@ const surroundingsDP = 48
 
 // carry says where a sighted target is on frame now, if that is certain.
 func (e *eye) carry(seen sighting, now *screen.Frame) (action.Spot, bool) {
-	if replay.Same(seen.frame, now) {
+	if match.Same(seen.frame, now) {
 		return seen.spot, true
 	}
 	if !seen.early && seen.frame.Window == now.Window {
@@ -52,7 +53,7 @@ func (e *eye) carry(seen sighting, now *screen.Frame) (action.Spot, bool) {
 			return seen.spot, true
 		}
 	}
-	box, err := replay.PatchOf(seen.frame, seen.spot).Find(now, seen.edited...)
+	box, err := match.TargetOf(seen.frame, seen.spot).Find(now, seen.edited)
 	return action.Spot{Box: box, Evidence: seen.spot.Evidence}, err == nil
 }
 
@@ -149,7 +150,7 @@ func (r *run) lookFor(ctx context.Context, call action.Call, names []string, f *
 
 // earlySighting moves an answer about an earlier frame to f. It returns the zero sighting if the replay rules forbid that.
 func (r *run) earlySighting(ctx context.Context, in *inquiry, f *screen.Frame) (sighting, error) {
-	if replay.Same(in.frame, f) {
+	if match.Same(in.frame, f) {
 		err := r.answer(ctx, in)
 		return sighting{frame: f, spot: in.spot}, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/adapters"
+	"droidscene/screen"
 )
 
 // judgeMoments looks for a moment since the last action at which a statement
@@ -47,7 +48,7 @@ func (r *run) readMoment(ctx context.Context, call action.Call, nth int) (read r
 	read = reading{scene: &scene{first: f.Taken}, frame: f, key: r.keyOf(call, f)}
 	entries, _ := r.memory.entries(read.key)
 	for _, entry := range entries {
-		if i := slices.IndexFunc(r.eye.moments, entry.Frame.Matches); i >= 0 && json.Unmarshal(entry.Value, &read.Value) == nil {
+		if i := slices.IndexFunc(r.eye.moments, func(f *screen.Frame) bool { return entry.Frame.Check(f) == nil }); i >= 0 && json.Unmarshal(entry.Value, &read.Value) == nil {
 			read.frame, read.Thought, read.recalled = r.eye.moments[i], entry.Thought, entry
 			return read, nil
 		}

@@ -7,6 +7,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/adapters"
+	"droidscene/internal/match"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -87,7 +88,7 @@ func (r *run) read(ctx context.Context, call action.Call) (reading, error) {
 		return reading{}, errGuessedBlank
 	}
 	read := reading{scene: s, frame: s.frame, key: key}
-	if entry != nil && entry.Frame.Matches(s.frame) && json.Unmarshal(entry.Value, &read.Value) == nil {
+	if entry != nil && entry.Frame.Check(s.frame) == nil && json.Unmarshal(entry.Value, &read.Value) == nil {
 		read.Thought, read.recalled = entry.Thought, entry
 		return read, nil
 	}
@@ -99,7 +100,7 @@ func (r *run) read(ctx context.Context, call action.Call) (reading, error) {
 func (r *run) query(ctx context.Context, call action.Call, f *screen.Frame) (adapters.Answer, error) {
 	q := r.questionsOf(call)[0]
 	if in := r.ahead.take(q); in != nil {
-		usable := replay.Same(in.frame, f)
+		usable := match.Same(in.frame, f)
 		if usable {
 			r.askAhead(ctx, f, &call)
 			if err := r.await(ctx, in); err != nil {
@@ -143,7 +144,7 @@ func (r *run) conclude(read reading) {
 		r.record.Replay.Why = never.Error()
 	case err == nil && !read.scene.restless && r.Redact(string(value)) == string(value):
 		r.memory.record(read.key, &replay.Entry{
-			Frame: replay.PrintOf(read.frame), Value: value, Thought: r.Redact(read.Thought), Wait: r.eye.delay(read.scene),
+			Frame: match.FingerprintOf(read.frame), Value: value, Thought: r.Redact(read.Thought), Wait: r.eye.delay(read.scene),
 		})
 	}
 }

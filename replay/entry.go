@@ -1,22 +1,22 @@
-// Package replay remembers a model's answers together with the pixels that
-// justify them, and says whether a later frame still does.
+// Package replay is the cache of a model's answers. A [Cache] holds one
+// scenario's entries and keeps them in a [Store]. Each entry has fingerprints of
+// the screens that justify its answer, and no pixels.
 //
-// A [Print] recognises a whole frame, and a [Patch] finds a target again. A
-// [Book] holds one scenario's entries and keeps them in a [Store]. Only hashes
-// of pixels are stored. Whatever is in doubt is a miss: a miss costs a model
-// call, while a wrong hit costs a wrong tap or a false pass.
-//
-// docs/replay.md has the rules and the file format.
+// docs/replay.md has the rules for reuse, and docs/cache-format.md the file format.
 package replay
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"droidscene/action"
+	"droidscene/internal/match"
 )
 
 // An Entry is one remembered answer. A verdict or query has Frame and Value. A
@@ -27,39 +27,45 @@ type Entry struct {
 	// and the phone's model and release. A run prunes only entries of the scopes
 	// and screen geometries that it used or recorded. Make it a part of the key
 	// too, so that no run uses the entries of another scope.
-	Scope   string          `json:"scope,omitempty"`
-	Frame   Print           `json:"frame,omitzero"`
-	Value   json.RawMessage `json:"value,omitempty"`
-	Thought string          `json:"thought,omitempty"`
-	Wait    time.Duration   `json:"wait,omitempty"` // how long after the previous action Frame came
-	Moves   []Move          `json:"moves,omitempty"`
+	Scope   string            `json:"scope,omitempty"`
+	Frame   match.Fingerprint `json:"frame,omitzero"`
+	Anchors action.Anchors    `json:"anchors,omitzero"` // what Value rests on
+	Live    match.Areas       `json:"live,omitempty"`   // the parts of Frame that differed between runs
+	Agreed  bool              `json:"agreed,omitempty"` // two runs gave this Value
+	Value   json.RawMessage   `json:"value,omitempty"`
+	Thought string            `json:"thought,omitempty"`
+	Wait    time.Duration     `json:"wait,omitempty"` // how long after the previous action Frame came
+	Moves   []Move            `json:"moves,omitempty"`
 }
 
 // A Move is one remembered action.
 type Move struct {
-	Name    string           `json:"name,omitempty"`
-	Args    map[string]any   `json:"args,omitempty"` // read back as JSON's types
-	Log     string           `json:"log,omitempty"`
-	Memory  string           `json:"memory,omitempty"`
-	Frame   Print            `json:"frame,omitzero"`    // the frame that it was decided on
-	Patches map[string]Patch `json:"patches,omitempty"` // by Target parameter
-	Wait    time.Duration    `json:"wait,omitempty"`    // how long after the previous action Frame came
-	Changed bool             `json:"changed,omitempty"` // whether it changed the screen
-	After   Print            `json:"after,omitzero"`    // the frame that it led to
+	Name      string                  `json:"name,omitempty"`
+	Args      map[string]any          `json:"args,omitempty"` // read back as JSON's types
+	Log       string                  `json:"log,omitempty"`
+	Memory    string                  `json:"memory,omitempty"`
+	Frame     match.Fingerprint       `json:"frame,omitzero"`      // the frame that it was decided on
+	Live      match.Areas             `json:"live,omitempty"`      // the parts of Frame that differed between runs
+	Targets   map[string]match.Target `json:"patches,omitempty"`   // by Target parameter
+	Wait      time.Duration           `json:"wait,omitempty"`      // how long after the previous action Frame came
+	Pace      time.Duration           `json:"pace,omitempty"`      // the least time from the previous action to this one
+	Changed   bool                    `json:"changed,omitempty"`   // whether it changed the screen
+	After     match.Fingerprint       `json:"after,omitzero"`      // the frame that it led to
+	AfterLive match.Areas             `json:"afterLive,omitempty"` // the parts of After that differed between runs
 }
 
 // geometry describes the screen that the entry was recorded on.
 func (e *Entry) geometry() string {
-	prints := []Print{e.Frame}
+	frames := []match.Fingerprint{e.Frame}
 	for _, m := range e.Moves {
-		prints = append(prints, m.Frame)
-		for _, name := range sortedKeys(m.Patches) {
-			prints = append(prints, m.Patches[name].Frame)
+		frames = append(frames, m.Frame)
+		for _, name := range slices.Sorted(maps.Keys(m.Targets)) {
+			frames = append(frames, m.Targets[name].Frame)
 		}
 	}
-	for _, p := range prints {
+	for _, p := range frames {
 		if !p.IsZero() {
-			return p.geometry()
+			return p.Geometry()
 		}
 	}
 	return ""
@@ -74,32 +80,10 @@ func Key(parts ...string) string {
 	return hex.EncodeToString(h.Sum(nil)[:12])
 }
 
-// A Miss is the reason why an answer is not reused, in words for users.
-type Miss string
-
-func (m Miss) Error() string { return string(m) }
-
-const (
-	missClock      Miss = "the answer depends on the date or time"
-	missStatusBar  Miss = "the answer depends on the status bar"
-	missNoEvidence Miss = "the model did not say what its answer rests on"
-	missEmpty      Miss = "no screen was recorded"
-	missGeometry   Miss = "the screen has another size or density"
-	missBars       Miss = "the system bars have moved"
-	missFormat     Miss = "the screen was captured in another format"
-	missActivity   Miss = "another activity is in front"
-	missWindow     Miss = "another window has the focus"
-	missChanged    Miss = "the screen has changed"
-	missUnlabelled Miss = "the screen has changed, and the target is not known by a label of its own"
-	missNoActivity Miss = "the screen has changed, and the device did not say which activity is in front"
-	missLossy      Miss = "the screen has changed, and JPEG captures are too inexact to follow a target"
-	missRow        Miss = "the target's row has changed, is covered or is gone"
-	missContext    Miss = "what is around the target has changed"
-	missHeading    Miss = "the top of the screen has changed"
-	missAlike      Miss = "a look-alike of the target has appeared"
-	missKeyboard   Miss = "the keyboard covers the target"
-	missInBars     Miss = "the target is in a system bar"
-	missPanel      Miss = "a menu, dialog or other panel has appeared"
+var (
+	errClock      = errors.New("the answer depends on the date or time")
+	errStatusBar  = errors.New("the answer depends on the status bar")
+	errNoEvidence = errors.New("the model did not say what its answer rests on")
 )
 
 // StorableAnswer returns nil if a verdict or query with this evidence may be stored, or else why not.
@@ -108,11 +92,11 @@ func StorableAnswer(e action.Evidence) error {
 	case action.ByApp:
 		return nil
 	case action.ByClock:
-		return missClock
+		return errClock
 	case action.ByStatusBar:
-		return missStatusBar
+		return errStatusBar
 	}
-	return missNoEvidence
+	return errNoEvidence
 }
 
 // StorableTarget returns nil if a target with this evidence may be stored, or else why not.

@@ -5,21 +5,20 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 )
 
 // Limits of what is stored, in bytes.
 const (
-	MaxBookSize  = 64 << 20
+	MaxCacheSize = 64 << 20
 	MaxEntrySize = 1 << 20
 )
 
 const formatVersion = 1
 
-var errTooLarge = fmt.Errorf("it is over the limit of %d MB; delete it, or give each scenario its own cache id", MaxBookSize>>20)
+var errTooLarge = fmt.Errorf("it is over the limit of %d MB; delete it, or give each scenario its own cache id", MaxCacheSize>>20)
 
-// A header is a book's first line.
+// A header is a cache's first line.
 type header struct {
 	Version int `json:"droidscene-replay"`
 }
@@ -34,10 +33,10 @@ type line struct {
 
 func (l line) checksum() string { return Key(l.Group, l.Key, string(l.Entry))[:16] }
 
-// decode reads a book. It skips damaged lines and returns their numbers. An
-// error means that the book is not ours to read or replace.
+// decode reads a cache. It skips damaged lines and returns their numbers. An
+// error means that the cache is not ours to read or replace.
 func decode(data []byte) (lines []line, damaged []int, err error) {
-	if len(data) > MaxBookSize {
+	if len(data) > MaxCacheSize {
 		return nil, nil, errTooLarge
 	}
 	number := 0
@@ -64,7 +63,7 @@ func decode(data []byte) (lines []line, damaged []int, err error) {
 	return lines, damaged, nil
 }
 
-// encode writes a book, with each line once. Sorting makes the bytes independent
+// encode writes a cache, with each line once. Sorting makes the bytes independent
 // of which device finished first; lines with one group and key keep their order.
 func encode(lines []line) ([]byte, error) {
 	lines = slices.Clone(lines)
@@ -87,10 +86,8 @@ func encode(lines []line) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if out.Len() > MaxBookSize {
+	if out.Len() > MaxCacheSize {
 		return nil, errTooLarge
 	}
 	return out.Bytes(), nil
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -26,30 +26,31 @@ func TestFormat1StillReplays(t *testing.T) {
 		return screen.FromImage(img, screen.Info{App: image.Rect(0, 24, 280, 576), Activity: "com.example/.Main", Window: "main"})
 	}
 	recorded, scrolled := frame("recorded"), frame("scrolled")
-	book := Open(t.Context(), Dir("testdata/format1"), "shop", ReadOnly, func(w string) { t.Error(w) })
+	cache := Open(t.Context(), Dir("testdata/format1"), "shop", ReadOnly, func(w string) { t.Error(w) })
 
-	verdicts := book.Lookup(Key("aiAssert", "the shop is open"))
+	verdicts := cache.Lookup(Key("aiAssert", "the shop is open"))
 	require.Len(t, verdicts, 1)
 	assert.JSONEq(t, "true", string(verdicts[0].Value))
 	assert.Equal(t, 250*time.Millisecond, verdicts[0].Wait)
-	assert.Equal(t, PrintOf(recorded), verdicts[0].Frame)
-	assert.False(t, verdicts[0].Frame.Matches(scrolled))
+	assert.NoError(t, verdicts[0].Frame.Check(recorded))
+	assert.Error(t, verdicts[0].Frame.Check(scrolled))
 
-	plans := book.Lookup(Key("ai", "add the second item, then open the cart"))
+	plans := cache.Lookup(Key("ai", "add the second item, then open the cart"))
 	require.Len(t, plans, 1)
 	require.Len(t, plans[0].Moves, 2)
 	for i, want := range []image.Rectangle{image.Rect(192, 307, 252, 343), image.Rect(204, 34, 264, 70)} {
-		box, err := plans[0].Moves[i].Patches["locate"].Find(scrolled)
+		box, err := plans[0].Moves[i].Targets["locate"].Find(scrolled, nil)
 		require.NoError(t, err)
 		assert.Equal(t, want, box)
 	}
-	list := book.Lookup(Key("aiTap", "the second Add button"))
+	list := cache.Lookup(Key("aiTap", "the second Add button"))
 	require.Len(t, list, 1)
-	assert.Equal(t, missUnlabelled, missOf(list[0].Moves[0].Patches["locate"], scrolled))
+	_, err := list[0].Moves[0].Targets["locate"].Find(scrolled, nil)
+	assert.ErrorContains(t, err, "not known by a label")
 
-	borderless := book.Lookup(Key("aiTap", "Add, under its title"))
+	borderless := cache.Lookup(Key("aiTap", "Add, under its title"))
 	require.Len(t, borderless, 1)
-	box, err := borderless[0].Moves[0].Patches["locate"].Find(frame("borderless-scrolled"))
+	box, err := borderless[0].Moves[0].Targets["locate"].Find(frame("borderless-scrolled"), nil)
 	require.NoError(t, err)
 	assert.Equal(t, image.Rect(16, 383, 76, 415), box)
 }

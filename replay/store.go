@@ -17,12 +17,12 @@ import (
 	"droidscene/internal/atomicfile"
 )
 
-// A Store keeps books as opaque bytes, at most [MaxBookSize] each. A name has
+// A Store keeps caches as opaque bytes, at most [MaxCacheSize] each. A name has
 // 1 to 100 characters from a-z, 0-9, "-" and "_". It must be safe for concurrent use.
 type Store interface {
-	// Load returns a book's bytes, or nil and no error if there is none.
+	// Load returns a cache's bytes, or nil and no error if there is none.
 	Load(ctx context.Context, name string) ([]byte, error)
-	// Update replaces a book's bytes (nil if there is none) with what change
+	// Update replaces a cache's bytes (nil if there is none) with what change
 	// makes of them, in one atomic step: under a lock, or by compare-and-swap,
 	// for which change may be called again. If change returns an error or the
 	// bytes that it was given, nothing is written and Update returns that error.
@@ -45,7 +45,7 @@ func Name(id string) string {
 	return name + "_" + Key(id)[:12]
 }
 
-// Dir keeps each book in the file NAME.replay.jsonl of a folder, which is made on the first write.
+// Dir keeps each cache in the file NAME.replay.jsonl of a folder, which is made on the first write.
 func Dir(path string) Store { return dir(path) }
 
 type dir string
@@ -60,7 +60,7 @@ func (d dir) Load(_ context.Context, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxBookSize+1))
+	return io.ReadAll(io.LimitReader(file, MaxCacheSize+1))
 }
 
 func (d dir) Update(ctx context.Context, name string, change func([]byte) ([]byte, error)) error {

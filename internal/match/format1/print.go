@@ -1,4 +1,4 @@
-package replay
+package format1
 
 import (
 	"fmt"
@@ -98,7 +98,8 @@ func Same(a, b *screen.Frame) bool {
 	return changed.Empty() || blinked(a, b, changed, area.Intersect(a.Bounds()))
 }
 
-func (p Print) geometry() string {
+// Geometry is the size, density and format.
+func (p Print) Geometry() string {
 	format := "exact"
 	if p.lossy {
 		format = "jpeg"
@@ -108,7 +109,7 @@ func (p Print) geometry() string {
 
 // String is the print as it is stored.
 func (p Print) String() string {
-	return fmt.Sprintf("%s %d,%d,%d,%d %x %x %x", p.geometry(),
+	return fmt.Sprintf("%s %d,%d,%d,%d %x %x %x", p.Geometry(),
 		p.area.Min.X, p.area.Min.Y, p.area.Max.X, p.area.Max.Y, p.activity, p.pixels, p.caret)
 }
 

@@ -1,4 +1,4 @@
-package replay
+package format1
 
 import (
 	"encoding/json"
@@ -195,20 +195,6 @@ func TestAnyBoxOnAnyFrameIsFoundThere(t *testing.T) {
 				assert.Equal(t, spot.Box, found)
 			}
 		}
-	}
-}
-
-func TestStorable(t *testing.T) {
-	t.Parallel()
-	for evidence, want := range map[action.Evidence][2]error{
-		action.ByApp:       {nil, nil},
-		action.ByLabel:     {missNoEvidence, nil},
-		action.ByPosition:  {missNoEvidence, nil},
-		"":                 {missNoEvidence, nil},
-		action.ByClock:     {missClock, missClock},
-		action.ByStatusBar: {missStatusBar, missStatusBar},
-	} {
-		assert.Equal(t, want, [2]error{StorableAnswer(evidence), StorableTarget(evidence)}, evidence)
 	}
 }
 

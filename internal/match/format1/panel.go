@@ -1,4 +1,4 @@
-package replay
+package format1
 
 import (
 	"cmp"

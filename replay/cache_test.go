@@ -3,13 +3,11 @@ package replay
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"image"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,43 +16,46 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+
+	"droidscene/internal/match"
+	"droidscene/screen"
 )
 
-// A shelf is a folder with one book, and the warnings about it.
-type shelf struct {
+// A folder is a folder with one cache, and the warnings about it.
+type folder struct {
 	t        *testing.T
 	path     string
 	warnings []string
 }
 
-func newShelf(t *testing.T) *shelf {
+func newFolder(t *testing.T) *folder {
 	t.Parallel()
-	return &shelf{t: t, path: filepath.Join(t.TempDir(), "cache")}
+	return &folder{t: t, path: filepath.Join(t.TempDir(), "cache")}
 }
 
-func (s *shelf) open(mode Mode) *Book {
+func (s *folder) open(mode Mode) *Cache {
 	return Open(s.t.Context(), Dir(s.path), "shop", mode, func(w string) { s.warnings = append(s.warnings, w) })
 }
 
-func (s *shelf) file() string { return filepath.Join(s.path, "shop.replay.jsonl") }
+func (s *folder) file() string { return filepath.Join(s.path, "shop.replay.jsonl") }
 
-func (s *shelf) read() string {
+func (s *folder) read() string {
 	data, err := os.ReadFile(s.file())
 	require.NoError(s.t, err)
 	return string(data)
 }
 
-func (s *shelf) write(text string) {
+func (s *folder) write(text string) {
 	require.NoError(s.t, os.MkdirAll(s.path, 0o777))
 	require.NoError(s.t, os.WriteFile(s.file(), []byte(text), 0o666))
 }
 
 // pass runs a scenario that needs these answers to the question "k".
-func (s *shelf) pass(thoughts ...string) {
+func (s *folder) pass(thoughts ...string) {
 	require.NoError(s.t, need(s.open(ReadWrite), thoughts...).Save(s.t.Context()))
 }
 
-func need(b *Book, thoughts ...string) *Book {
+func need(b *Cache, thoughts ...string) *Cache {
 next:
 	for _, thought := range thoughts {
 		for _, e := range b.Lookup("k") {
@@ -69,10 +70,14 @@ next:
 }
 
 func answer(thought string) *Entry {
-	return &Entry{Frame: Print{size: image.Pt(9, 9), density: 160}, Thought: thought}
+	return &Entry{Frame: blank(9, screen.Info{}), Thought: thought}
 }
 
-func (s *shelf) thoughts() (all []string) {
+func blank(side int, info screen.Info) match.Fingerprint {
+	return match.FingerprintOf(screen.FromImage(image.NewGray(image.Rect(0, 0, side, side)), info))
+}
+
+func (s *folder) thoughts() (all []string) {
 	for _, e := range s.open(ReadOnly).Lookup("k") {
 		all = append(all, e.Thought)
 	}
@@ -80,7 +85,7 @@ func (s *shelf) thoughts() (all []string) {
 }
 
 func TestHealingKeepsOrderAndPrunes(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("c", "a", "b", "a")
 	assert.Equal(t, []string{"c", "a", "b"}, s.thoughts())
 	s.pass("c", "healed", "b")
@@ -90,25 +95,6 @@ func TestHealingKeepsOrderAndPrunes(t *testing.T) {
 	assert.Empty(t, s.warnings)
 }
 
-func TestAnEntryComesBackWhole(t *testing.T) {
-	s := newShelf(t)
-	a := someApp(titleAbove)
-	v := a.paint()
-	want := &Entry{Scope: "m", Frame: PrintOf(v.Frame), Value: json.RawMessage(`{"a":[1,"é"]}`), Thought: "<b>\n\u2028&", Wait: time.Second,
-		Moves: []Move{{Name: "aiTap", Args: map[string]any{"n": 1.5}, Log: "l", Memory: "m", Changed: true, Patches: map[string]Patch{"locate": stored(t, v.patch(a.items[1].title))}}}}
-	b := s.open(ReadWrite)
-	b.Record("k", want)
-	assert.Empty(t, b.Lookup("k"))
-	require.NoError(t, b.Save(t.Context()))
-
-	b = s.open(ReadWrite)
-	got := b.Lookup("k")
-	require.Equal(t, []*Entry{want}, got)
-	b.Used(got[0])
-	assert.Same(t, got[0], b.Lookup("k")[0])
-	assert.Less(t, len(s.read()), 900)
-}
-
 type unwritable struct{ Store }
 
 func (unwritable) Update(context.Context, string, func([]byte) ([]byte, error)) error {
@@ -116,18 +102,18 @@ func (unwritable) Update(context.Context, string, func([]byte) ([]byte, error)) 
 }
 
 func TestARunThatLearnsNothingWritesNothing(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	require.NoError(t, s.open(ReadWrite).Save(t.Context()))
 	assert.NoDirExists(t, s.path)
 
 	s.pass("a", "b")
-	open := func() *Book { return Open(t.Context(), unwritable{Dir(s.path)}, "shop", ReadWrite, nil) }
+	open := func() *Cache { return Open(t.Context(), unwritable{Dir(s.path)}, "shop", ReadWrite, nil) }
 	assert.NoError(t, need(open(), "a", "b").Save(t.Context()))
 	assert.ErrorIs(t, need(open(), "a", "c").Save(t.Context()), os.ErrPermission)
 }
 
 func TestBytesDoNotDependOnWhoSavedFirst(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	save := func(scopes ...string) string {
 		s.write("")
 		for _, scope := range scopes {
@@ -141,12 +127,12 @@ func TestBytesDoNotDependOnWhoSavedFirst(t *testing.T) {
 }
 
 func TestPruningSparesOthers(t *testing.T) {
-	s := newShelf(t)
-	for thought, differ := range map[string]func(*Book, *Entry){
-		"model":    func(_ *Book, e *Entry) { e.Scope = "other" },
-		"size":     func(_ *Book, e *Entry) { e.Frame.size.X++ },
-		"jpeg":     func(_ *Book, e *Entry) { e.Frame.lossy = true },
-		"scenario": func(b *Book, _ *Entry) { b.Owner = "other.yaml" },
+	s := newFolder(t)
+	for thought, differ := range map[string]func(*Cache, *Entry){
+		"model":    func(_ *Cache, e *Entry) { e.Scope = "other" },
+		"size":     func(_ *Cache, e *Entry) { e.Frame = blank(10, screen.Info{}) },
+		"jpeg":     func(_ *Cache, e *Entry) { e.Frame = blank(9, screen.Info{Lossy: true}) },
+		"scenario": func(b *Cache, _ *Entry) { b.Owner = "other.yaml" },
 	} {
 		b, e := s.open(ReadWrite), answer(thought)
 		differ(b, e)
@@ -159,14 +145,14 @@ func TestPruningSparesOthers(t *testing.T) {
 }
 
 func TestAPartialSavePrunesNothing(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("a", "b")
 	require.NoError(t, need(s.open(ReadWrite), "b", "c").SavePartial(t.Context()))
 	assert.Equal(t, []string{"a", "b", "c"}, s.thoughts())
 }
 
 func TestOverlappingRunsKeepEachOthersWork(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("old")
 	slow := need(s.open(ReadWrite), "old", "slow")
 	s.pass("quick")
@@ -175,7 +161,7 @@ func TestOverlappingRunsKeepEachOthersWork(t *testing.T) {
 }
 
 func TestModes(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("a")
 	require.NoError(t, need(s.open(ReadOnly), "b").Save(t.Context()))
 	assert.Equal(t, []string{"a"}, s.thoughts())
@@ -185,7 +171,7 @@ func TestModes(t *testing.T) {
 	require.NoError(t, need(b, "c").Save(t.Context()))
 	assert.Equal(t, []string{"c"}, s.thoughts())
 
-	var off *Book
+	var off *Cache
 	assert.NoError(t, need(off, "d").Save(t.Context()))
 }
 
@@ -196,7 +182,7 @@ func TestDamageSpoilsOnlyItsLine(t *testing.T) {
 		"nested":     func(text string) string { return strings.Replace(text, `"second"`, strings.Repeat("[", 100_000), 1) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newShelf(t)
+			s := newFolder(t)
 			s.pass("first", "second", "third")
 			whole := s.read()
 			s.write(damage(whole))
@@ -209,7 +195,7 @@ func TestDamageSpoilsOnlyItsLine(t *testing.T) {
 }
 
 func TestFilesAsGitLeavesThem(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("a", "b")
 	clean := s.read()
 	windows := "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n\r\n")
@@ -227,7 +213,7 @@ func TestFilesAsGitLeavesThem(t *testing.T) {
 }
 
 func TestANewerFormatIsLeftAlone(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	early := need(s.open(ReadWrite), "a")
 	const newer = `{"droidscene-replay":2,"key":[]}` + "\nanything\n"
 	s.write(newer)
@@ -239,18 +225,18 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("small", strings.Repeat("x", MaxEntrySize))
 	assert.Equal(t, []string{"small"}, s.thoughts())
-	require.NoError(t, os.Truncate(s.file(), MaxBookSize+1))
+	require.NoError(t, os.Truncate(s.file(), MaxCacheSize+1))
 	s.pass("small")
 	require.Len(t, s.warnings, 2)
 	assert.Contains(t, s.warnings[0], "over the limit of 1 MB")
 	assert.Contains(t, s.warnings[1], "over the limit of 64 MB")
 }
 
-func TestAnUnreadableBookIsAWarning(t *testing.T) {
-	s := newShelf(t)
+func TestAnUnreadableCacheIsAWarning(t *testing.T) {
+	s := newFolder(t)
 	require.NoError(t, os.MkdirAll(s.file(), 0o777))
 	assert.Empty(t, s.thoughts())
 	require.Len(t, s.warnings, 1)
@@ -258,7 +244,7 @@ func TestAnUnreadableBookIsAWarning(t *testing.T) {
 }
 
 func TestWaitingForTheLockCanBeCancelled(t *testing.T) {
-	s := newShelf(t)
+	s := newFolder(t)
 	s.pass("a")
 	lock := flock.New(filepath.Join(s.path, ".lock"))
 	require.NoError(t, lock.Lock())
@@ -272,7 +258,7 @@ func TestWaitingForTheLockCanBeCancelled(t *testing.T) {
 // The test runs itself as each of several writers.
 func TestManyProcessesAndGoroutines(t *testing.T) {
 	const variable, processes, goroutines = "REPLAY_TEST_FOLDER", 3, 6
-	s := newShelf(t)
+	s := newFolder(t)
 	var writers errgroup.Group
 	if path := os.Getenv(variable); path != "" {
 		for i := range goroutines {
@@ -299,7 +285,7 @@ func TestManyProcessesAndGoroutines(t *testing.T) {
 	assert.Len(t, s.thoughts(), processes*goroutines)
 	files, err := os.ReadDir(s.path)
 	require.NoError(t, err)
-	assert.Len(t, files, 2, "the book and the lock")
+	assert.Len(t, files, 2, "the cache and the lock")
 }
 
 func TestNames(t *testing.T) {
@@ -339,31 +325,4 @@ func FuzzDecode(f *testing.F) {
 		again, _ := encode(lines)
 		assert.True(t, bytes.Equal(encoded, again))
 	})
-}
-
-func BenchmarkBook(b *testing.B) {
-	a := someApp(titleAbove)
-	v := a.paint()
-	entry := &Entry{Moves: []Move{{Name: "aiTap", Changed: true, Wait: time.Second, After: PrintOf(v.Frame), Patches: map[string]Patch{"locate": v.patch(a.items[1].title)}}}}
-	for _, n := range []int{50, 5000} {
-		store := Dir(b.TempDir())
-		book := Open(b.Context(), store, "shop", ReadWrite, nil)
-		for i := range n {
-			book.Record(Key(strconv.Itoa(i)), entry)
-		}
-		require.NoError(b, book.Save(b.Context()))
-		data, _ := store.Load(b.Context(), "shop")
-		b.Run(fmt.Sprint("open/", n), func(b *testing.B) {
-			for b.Loop() {
-				book = Open(b.Context(), store, "shop", ReadWrite, nil)
-			}
-			b.ReportMetric(float64(len(data)/n), "bytes/entry")
-		})
-		b.Run(fmt.Sprint("lookup/", n), func(b *testing.B) {
-			key := Key("7")
-			for b.Loop() {
-				book.Lookup(key)
-			}
-		})
-	}
 }
