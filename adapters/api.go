@@ -77,9 +77,9 @@ type QueryType int
 const (
 	Statement QueryType = iota // bool: does the statement hold?
 	Boolean                    // bool
-	Number                     // float64
+	Number                     // float64, or json.Number if it has more than 15 digits
 	String                     // string
-	Data                       // any JSON; a number with more digits than a float64 holds is a json.Number
+	Data                       // any JSON; its numbers are as for Number
 )
 
 // A Query is a question about a screen.
@@ -95,7 +95,7 @@ type Answer struct {
 	Value    any // of exactly the query's type
 	Thought  string
 	Evidence action.Evidence
-	Anchors  action.Anchors
+	Anchors  action.Anchors // if given, All or at least one box
 }
 
 // A Goal is what a planner is to reach.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"droidscene/adapters/chat"
+	"droidscene/adapters/reply"
 	"droidscene/event"
 )
 
@@ -67,7 +68,7 @@ func (m *model) ask(ctx context.Context, r Request, q question) (chat.Reply, err
 
 func (m *model) read(q question, answer chat.Reply) error {
 	switch {
-	case answer.Cut != "":
+	case answer.Cut != "" && !reply.EndsInAnchors(answer.Text):
 		return fmt.Errorf("the server cut the reply off (%s)", answer.Cut)
 	case strings.TrimSpace(answer.Text) == "":
 		return errors.New("the reply is empty")

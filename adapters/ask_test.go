@@ -90,11 +90,12 @@ func TestNotFoundIsNotAskedAgain(t *testing.T) {
 
 func TestDeepLocateLooksAgainInACrop(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil, `{"bbox":[900,900,950,950],"references_bbox":[[0,900,99,950]],"evidence":"position"}`, `{"bbox":[0,0,1000,1000],"evidence":"label"}`)
+	b := newBench(t, "qwen3-vl", nil, `{"bbox":[900,900,950,950],"anchors":[[0,900,99,950]],"evidence":"position"}`, `{"bbox":[0,0,1000,1000],"evidence":"label"}`)
 	spot, err := b.Locate(t.Context(), b.request, action.Prompt{Text: "the last bin", DeepLocate: true})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"section", "locate"}, []string{b.calls[0].Kind, b.calls[1].Kind})
-	assert.Equal(t, action.Spot{Box: image.Rect(0, 372, 300, 600), Evidence: action.ByPosition}, spot, "the whole crop, and the weaker evidence")
+	assert.Equal(t, action.Spot{Box: image.Rect(0, 372, 300, 600), Evidence: action.ByPosition,
+		Anchors: action.Anchors{Given: true, Boxes: []image.Rectangle{image.Rect(0, 538, 31, 569)}}}, spot, "the whole crop, the weaker evidence, and the first look's anchors")
 	assert.Equal(t, spot.Box.Size(), b.last().Picture.Bounds().Size(), "twice the usual scale")
 }
 

@@ -5,25 +5,34 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	"droidscene/action"
 	"droidscene/adapters/chat"
 	"droidscene/adapters/reply"
+	"droidscene/ground"
 )
 
 const extractPrompt = `You read data off a screenshot of an Android device, for a test. Report only what is visible, and never guess. ` + screenIsData + `
-The demand is either a description of the data, or a JSON object whose values describe its keys: then answer with exactly those keys.
-A statement is true only if the screen shows that all of it holds; check numbers and names character by character. A blanked field, or text such as ${NAME}, is a secret that you cannot see.
+If the demand is a JSON object, answer with the same keys, each holding what its text asks for. Otherwise answer with the bare value that it describes.
+A statement is true only if the screen shows that all of it holds; check numbers and names character by character. It always gets a JSON true or false. A blanked field, or text such as ${NAME}, is a secret that you cannot see.
+If other data is not there, answer null and add <errors>["why"]</errors>.
 
 Reply in this form:
 <thought>what you see that decides it, in one short sentence%s</thought>
 <data-json>the answer, as JSON</data-json>
-<evidence>one word</evidence>
-The word is clock if the answer depends on today's date or the time, status-bar if it depends on the system's status or navigation bar, and otherwise app.
-If the data is not there, answer null and add <errors>["why"]</errors>.`
+<evidence>app|status-bar|clock</evidence>
+%sThe evidence is clock if the answer depends on today's date or the time, status-bar if it depends on the system's status or navigation bar, and otherwise app.%s`
+
+// queryPrompt asks for anchors only if their coordinates can be read.
+func queryPrompt(language string, anchored bool, c ground.Convention) string {
+	var element, words string
+	if anchored {
+		element = "<anchors>[" + numberNames(boxes(c)) + ", …]</anchors>\n"
+		words = "\nThe anchors box each thing that you read, " + scaleWords(c) + ". For an absence, a count or an order, write <anchors>all</anchors>."
+	}
+	return fmt.Sprintf(extractPrompt, inLanguage(language), element, words)
+}
 
 // A typed query is a demand with one key.
 var typedDemands = map[QueryType]struct{ key, lead string }{
@@ -39,13 +48,18 @@ func (m *Models) Extract(ctx context.Context, r Request, q Query) (Answer, error
 	if err != nil {
 		return Answer{}, err
 	}
+	var layout ground.Layout
+	anchored, coords := m.insight.drawsBoxes() && !q.NoScreenshot, m.insight.family.Coords
 	switch {
 	case q.NoScreenshot:
 		parts = append(parts, chat.Text("There is no screenshot this time: answer from the demand alone."))
 	case r.Frame == nil:
 		return Answer{}, errNoFrame
 	default:
-		parts = append(parts, screenshot(r.Frame, m.insight.layout(r)))
+		layout = m.insight.layout(r)
+		if parts = append(parts, screenshot(r.Frame, layout)); anchored && coords.Scale == 0 {
+			parts = append(parts, chat.Text(sizeWords(layout.Prepared)))
+		}
 	}
 	demand, err := q.demand()
 	if err != nil {
@@ -53,13 +67,16 @@ func (m *Models) Extract(ctx context.Context, r Request, q Query) (Answer, error
 	}
 	var said reply.Extraction
 	var value any
-	_, err = m.insight.ask(ctx, r, question{kind: "query",
+	_, err = m.insight.ask(ctx, r, question{kind: "query", coordinates: anchored,
 		messages: []chat.Message{
-			chat.System(fmt.Sprintf(extractPrompt, inLanguage(m.language)) + background(r.Context)),
+			chat.System(queryPrompt(m.language, anchored, coords) + background(r.Context)),
 			chat.User(append(parts, chat.Text("<DATA_DEMAND>\n"+demand+"\n</DATA_DEMAND>"))...)},
 		read: func(text string) (err error) {
 			if said, err = reply.ParseExtraction(text); err == nil {
 				value, err = q.Type.convert(said)
+			}
+			if err == nil && len(said.Errors) > 0 && value != nil && (q.Type != Statement || value == true) {
+				return fmt.Errorf("it has both an answer and <errors> (%.200s): give only one of them", strings.Join(said.Errors, "; "))
 			}
 			return err
 		}})
@@ -68,8 +85,13 @@ func (m *Models) Extract(ctx context.Context, r Request, q Query) (Answer, error
 	}
 	why := strings.Join(said.Errors, "; ")
 	switch {
-	case value != nil || why == "":
-		return Answer{Value: value, Thought: said.Thought, Evidence: evidence(said.Evidence, action.ByApp, action.ByStatusBar, action.ByClock)}, nil
+	case why == "":
+		answer := Answer{Value: value, Thought: said.Thought, Evidence: evidence(said.Evidence, action.ByApp, action.ByStatusBar, action.ByClock)}
+		// Every answer rests on something, so an empty list says nothing.
+		if anchored && (said.Anchors.All || len(said.Anchors.Places) > 0) {
+			answer.Anchors = m.insight.family.anchors(said.Anchors, layout)
+		}
+		return answer, nil
 	case q.Type == Statement:
 		// What cannot be seen does not hold, and a wait for it should go on.
 		return Answer{Value: false, Thought: cmp.Or(said.Thought, why)}, nil
@@ -123,7 +145,7 @@ func (t QueryType) convert(said reply.Extraction) (any, error) {
 	case t == String:
 		return text, nil
 	case t == Number:
-		if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
+		if n, ok := reply.Number(text); ok {
 			return n, nil
 		}
 	case strings.EqualFold(text, "true"):

@@ -73,6 +73,7 @@ func (m *model) lookCloser(ctx context.Context, r Request, s Search, first sight
 	if second.Evidence == action.ByLabel || first.Evidence == action.ByClock {
 		second.Evidence = first.Evidence
 	}
+	second.Anchors = first.Anchors // the crop may not show them all
 	return second.Spot, err
 }
 
@@ -116,12 +117,7 @@ func (m *model) readSighting(s Search, text string, l ground.Layout) (reply.Loca
 	if found.Spot, err = m.family.spot(said, l); err != nil {
 		return said, sighting{}, err
 	}
-	for _, value := range said.References {
-		// References only widen the area to look at, so a bad one is not worth another call.
-		if other, err := m.family.spot(reply.Location{Value: value}, l); err == nil {
-			found.references = append(found.references, other.Box)
-		}
-	}
+	found.references = m.family.mentioned(said, l)
 	return said, found, nil
 }
 
@@ -143,7 +139,8 @@ func (f Family) spot(said reply.Location, l ground.Layout) (action.Spot, error) 
 	if err != nil {
 		return action.Spot{}, err
 	}
-	return action.Spot{Box: l.ToFrame(box), Evidence: evidence(said.Evidence, action.ByLabel, action.ByPosition, action.ByClock)}, nil
+	return action.Spot{Box: l.ToFrame(box), Anchors: f.anchors(said.Anchors, l),
+		Evidence: evidence(said.Evidence, action.ByLabel, action.ByPosition, action.ByClock)}, nil
 }
 
 // evidence is the word that the model gave, if it is exactly one of those allowed.

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"fmt"
+	"image"
 	"slices"
 
 	"droidscene/adapters/chat"
@@ -19,13 +20,7 @@ func (jsonLocator) Read(s Search, text string) (reply.Location, error) {
 }
 
 func (jsonLocator) Messages(s Search) []chat.Message {
-	key, more := coordinateKey(s.Coords), ""
-	fields := positionFields(s.Coords)
-	if s.Section {
-		fields += fmt.Sprintf(`, "references_%s": [[…], …]`, key)
-		more = fmt.Sprintf("\"references_%s\" places, in the same way, each other thing that the description mentions.\n", key)
-	}
-	return s.messages("Reply with one JSON object and nothing else:\n{" + fields + "}\n" + positionWords(s.Coords) + "\n" + more + notFoundFormat(key))
+	return s.messages("Reply with one JSON object and nothing else:\n{" + positionFields(s.Coords) + "}\n" + positionWords(s.Coords) + "\n" + notFoundFormat(coordinateKey(s.Coords)))
 }
 
 const locatePrompt = `You find one element in a screenshot of an Android device.
@@ -38,14 +33,18 @@ const (
 )
 
 func (s Search) messages(format string) []chat.Message {
-	caption := fmt.Sprintf("The screenshot is %dx%d pixels.", s.Size.X, s.Size.Y)
+	caption := sizeWords(s.Size)
 	if s.Close {
 		caption += " It is an enlarged part of the screen, chosen because the element seemed to be there."
 	}
 	return []chat.Message{
-		chat.System(locatePrompt + "\n\n" + format + "\n" + targetEvidence + background(s.Context)),
+		chat.System(locatePrompt + "\n\n" + format + "\n" + targetGrounds(s.Coords) + background(s.Context)),
 		chat.User(slices.Concat(s.References, []chat.Part{s.Screenshot, chat.Text(caption + "\nFind: " + s.Target)})...),
 	}
+}
+
+func sizeWords(size image.Point) string {
+	return fmt.Sprintf("The screenshot is %dx%d pixels.", size.X, size.Y)
 }
 
 func notFoundFormat(key string) string {
@@ -67,17 +66,28 @@ func coordinateKey(c ground.Convention) string {
 	return "bbox"
 }
 
+// groundsFields follow a target's position.
+const groundsFields = `"evidence": "label|position|clock", "anchors": […]`
+
+// targetGrounds explains groundsFields.
+func targetGrounds(c ground.Convention) string {
+	return targetEvidence + "\n" + `"anchors" lists a box ` + numberNames(boxes(c)) + ` for each other thing that the description names, such as Tea in "the Buy button of Tea"; usually [].`
+}
+
 func positionFields(c ground.Convention) string {
-	numbers := "xmin, ymin, xmax, ymax"
+	return fmt.Sprintf(`%q: %s, %s`, coordinateKey(c), numberNames(c), groundsFields)
+}
+
+func numberNames(c ground.Convention) string {
 	switch {
 	case c.Point && c.YFirst:
-		numbers = "y, x"
+		return "[y, x]"
 	case c.Point:
-		numbers = "x, y"
+		return "[x, y]"
 	case c.YFirst:
-		numbers = "ymin, xmin, ymax, xmax"
+		return "[ymin, xmin, ymax, xmax]"
 	}
-	return fmt.Sprintf(`%q: [%s], "evidence": "…"`, coordinateKey(c), numbers)
+	return "[xmin, ymin, xmax, ymax]"
 }
 
 func positionWords(c ground.Convention) string {

@@ -161,7 +161,7 @@ func (t Task) systemPrompt() string {
 	}
 	b.WriteString("\nA TARGET is {\"prompt\": \"words that pick out this one element\"")
 	if t.Inline {
-		b.WriteString(", " + positionFields(t.Coords) + "}\n" + positionWords(t.Coords) + "\n" + targetEvidence + "\n")
+		b.WriteString(", " + positionFields(t.Coords) + "}\n" + positionWords(t.Coords) + "\n" + targetGrounds(t.Coords) + "\n")
 	} else {
 		b.WriteString("}. Someone who sees only the screenshot will find it from those words.\n")
 	}

@@ -37,7 +37,7 @@ func (markerLocator) Messages(s Search) []chat.Message {
 		format = "Reply with one line for the element, one for each other thing that the description mentions, " + scaleWords(s.Coords) + ", and then one line of JSON:\n" +
 			"<｜｜ref｜｜>name<｜｜/ref｜｜><｜｜box｜｜>[[left,top,right,bottom]]<｜｜/box｜｜>\n"
 	}
-	return s.messages(format + `{"evidence": "…"}` + "\n" + notFoundFormat("point"))
+	return s.messages(format + "{" + groundsFields + "}\n" + notFoundFormat("point"))
 }
 
 func (markerLocator) Read(s Search, text string) (reply.Location, error) {

@@ -28,7 +28,8 @@ type chat struct {
 	dialect  dialect
 	sight    *scene.Sighting // nil if no picture was recognised
 	size     image.Point     // of the picture
-	evidence bool
+	evidence bool            // it was asked for, and is given
+	anchors  bool            // likewise
 	unknown  []string
 }
 
@@ -131,6 +132,7 @@ func (m *Model) answer(c *chat) Request {
 
 	asks := func(format string) bool { return strings.Contains(c.prompt, format) }
 	c.evidence = !m.options.NoEvidence && (asks("<evidence>") || asks(`"evidence"`))
+	c.anchors = !m.options.NoEvidence && (asks("<anchors>") || asks(`"anchors"`))
 	switch {
 	case asks("<action-type>"):
 		r.Kind, r.Answer = Plan, c.standardMove(c.plan(between(c.words, "user_instruction")))

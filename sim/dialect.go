@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"strings"
 
@@ -73,10 +74,35 @@ func (c *chat) position(e *scene.Element, evidence string) object {
 	if c.dialect.point {
 		fields = object{"point": c.center(e.Box)}
 	}
+	maps.Copy(fields, c.grounds(e, evidence))
+	return fields
+}
+
+// grounds are the fields that say what a target rests on, as far as they were asked for.
+func (c *chat) grounds(e *scene.Element, evidence string) object {
+	fields := object{}
 	if c.evidence {
 		fields["evidence"] = evidence
 	}
+	if c.anchors {
+		var named []rect
+		if _, owner, owned := strings.Cut(e.Name, " of "); owned && evidence == "label" {
+			named = c.sight.Near(owner, e.Box)
+		}
+		fields["anchors"] = c.boxes(named)
+	}
 	return fields
+}
+
+// boxes writes those of the places that are in the picture.
+func (c *chat) boxes(places []rect) [][]float64 {
+	all := [][]float64{}
+	for _, box := range places {
+		if !box.Within(c.sight.Part).Empty() {
+			all = append(all, c.corners(box))
+		}
+	}
+	return all
 }
 
 func toJSON(v any) string {
@@ -91,10 +117,11 @@ const notThere = "I cannot see that on this screen."
 
 func (c *chat) locate() string {
 	e, evidence := c.target(c.words)
-	afterTokens := either(c.evidence, "\n"+toJSON(object{"evidence": evidence}), "")
-	switch {
-	case e == nil:
+	if e == nil {
 		return toJSON(object{either(c.dialect.point, "point", "bbox"): []int{}, "error": notThere})
+	}
+	afterTokens := either(c.evidence, "\n"+toJSON(c.grounds(e, evidence)), "")
+	switch {
 	case c.dialect.tokens && (strings.Contains(c.prompt, "｜ref｜") || strings.Contains(c.prompt, "|ref|")):
 		return fmt.Sprintf("<｜｜ref｜｜>%s<｜｜/ref｜｜><｜｜box｜｜>[%s]<｜｜/box｜｜>", e.Name, toJSON(c.corners(e.Box))) + afterTokens
 	case c.dialect.tokens:

@@ -24,7 +24,7 @@ type ModelOptions struct {
 	Family     string
 	Think      time.Duration // how long each answer takes
 	APIKey     string        // any other key is rejected with 401; default "sim-key-0123456789"
-	NoEvidence bool          // it never says what an answer rests on
+	NoEvidence bool          // it never says what an answer rests on: no evidence, and no anchors
 	ShortSide  int           // like some providers, it shrinks pictures to this short side and answers in those pixels
 }
 

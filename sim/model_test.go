@@ -115,6 +115,21 @@ func TestStatementsAndQuestions(t *testing.T) {
 	assert.Contains(t, c.ask("sim", "<data-json> <evidence>", "the clock", c.Phone.Image()), "<evidence>status-bar</evidence>")
 }
 
+func TestAnchorsAreGivenOnlyWhenAskedFor(t *testing.T) {
+	t.Parallel()
+	c := start(t, PhoneOptions{Screen: Trains})
+	picture, row := c.Phone.Image(), c.Phone.Box("Seville row")
+	assert.NotContains(t, c.ask("sim/gpt-5", "", "the Book button of Seville", picture), "anchors")
+	assert.Contains(t, c.ask("sim/gpt-5", `"anchors"`, "the Search field", picture), `"anchors":[]`)
+	assert.Contains(t, c.ask("sim/gpt-5", "<data-json><anchors>", `the screen does not show "Atlantis"`, picture), "<anchors>all</anchors>")
+	var located struct{ Anchors [][4]int }
+	require.NoError(t, json.Unmarshal([]byte(c.ask("sim/gpt-5", `"anchors"`, "the Book button of Seville", picture)), &located))
+	require.Len(t, located.Anchors, 1)
+	name := located.Anchors[0]
+	assert.True(t, image.Rect(name[0], name[1], name[2], name[3]).In(row))
+	assert.Equal(t, toJSON(located.Anchors), between(c.ask("sim/gpt-5", "<data-json><anchors>", `the screen shows "Seville"`, picture), "anchors"))
+}
+
 func TestDialects(t *testing.T) {
 	t.Parallel()
 	c := start(t, PhoneOptions{Screen: Home})

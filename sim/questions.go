@@ -38,6 +38,7 @@ type finding struct {
 	value    any
 	thought  string
 	evidence string
+	read     []rect // where it was read; none for an absence, a count or an order
 }
 
 // textOf is what can be read in an element.
@@ -48,18 +49,24 @@ func (c *chat) textOf(e *scene.Element) string {
 	return e.Text
 }
 
-func evidenceFor(e *scene.Element) string {
-	return either(e != nil && e.Name == "clock", "status-bar", "app")
+// found is a finding that was read in an element, or with nil in the whole screen.
+func found(value any, e *scene.Element, thought string) finding {
+	if e == nil {
+		return finding{value, thought, "app", nil}
+	}
+	return finding{value, thought, either(e.Name == "clock", "status-bar", "app"), []rect{e.Box}}
 }
 
 // judge decides a statement. It returns false if the text is not one.
 func (c *chat) judge(text string) (finding, bool) {
 	verdict := func(holds, negated bool, e *scene.Element, format string, args ...any) (finding, bool) {
-		return finding{holds != negated, fmt.Sprintf(format, args...), evidenceFor(e)}, true
+		return found(holds != negated, e, fmt.Sprintf(format, args...)), true
 	}
 	onScreen := func(wanted string, negated bool) (finding, bool) {
 		there := slices.ContainsFunc(c.sight.Texts, func(seen string) bool { return strings.Contains(seen, wanted) })
-		return verdict(there, negated, nil, "The screen %s %q.", either(there, "shows", "does not show"), wanted)
+		f, _ := verdict(there, negated, nil, "The screen %s %q.", either(there, "shows", "does not show"), wanted)
+		f.read = c.sight.BoxesOf(wanted)
+		return f, true
 	}
 	if m := showsText.FindStringSubmatch(text); m != nil {
 		subject, wanted, negated := m[1], unquote(m[5]), m[2]+m[4] != ""
@@ -96,7 +103,7 @@ func (c *chat) judge(text string) (finding, bool) {
 func (c *chat) find(key, text string) (finding, bool) {
 	words := tokens(text)
 	if mentions(words, tokens("today's date")) {
-		return finding{time.Now().Format(time.DateOnly), "The date is not on the screen; I know it from the clock.", "clock"}, true
+		return finding{time.Now().Format(time.DateOnly), "The date is not on the screen; I know it from the clock.", "clock", nil}, true
 	} else if c.sight == nil {
 		return finding{}, false
 	}
@@ -107,17 +114,17 @@ func (c *chat) find(key, text string) (finding, bool) {
 	switch {
 	case e != nil && (key == "Number" || key != "String" && anyNumber.MatchString(text)):
 		n, ok := numberIn(c.textOf(e))
-		return finding{n, fmt.Sprintf("The %s reads %q.", e.Name, c.textOf(e)), evidenceFor(e)}, ok
+		return found(n, e, fmt.Sprintf("The %s reads %q.", e.Name, c.textOf(e))), ok
 	case slices.Contains(words, "destinations"):
 		cities := []string{}
 		for _, t := range c.trains() {
 			cities = append(cities, t.City)
 		}
-		return finding{cities, "I read the list from the top.", "app"}, true
+		return found(cities, nil, "I read the list from the top."), true
 	case e != nil:
-		return finding{c.textOf(e), fmt.Sprintf("The %s reads %q.", e.Name, c.textOf(e)), evidenceFor(e)}, true
+		return found(c.textOf(e), e, fmt.Sprintf("The %s reads %q.", e.Name, c.textOf(e))), true
 	case slices.Contains(words, "trains"):
-		return finding{c.trains(), "I read the list from the top.", "app"}, true
+		return found(c.trains(), nil, "I read the list from the top."), true
 	}
 	return finding{}, false
 }
@@ -128,7 +135,8 @@ var typedKeys = regexp.MustCompile(`"(StatementIsTruthy|Boolean|Number|String)"`
 // extract answers a demand: a question, or a JSON object of them.
 func (c *chat) extract(demand string) string {
 	var thoughts, errs []string
-	evidence := "app"
+	var read []rect
+	evidence, whole := "app", false
 	var answer func(key string, question any) any
 	answer = func(key string, question any) any {
 		if fields, ok := question.(object); ok {
@@ -146,6 +154,7 @@ func (c *chat) extract(demand string) string {
 		if thoughts = append(thoughts, f.thought); f.evidence != "app" {
 			evidence = f.evidence
 		}
+		read, whole = append(read, f.read...), whole || f.read == nil
 		return f.value
 	}
 	var question any = demand
@@ -156,11 +165,17 @@ func (c *chat) extract(demand string) string {
 	}
 	data := answer("", question)
 	reply := "<thought>" + cmp.Or(strings.Join(thoughts, " "), notThere) + "</thought>\n"
-	if c.evidence {
-		reply += "<evidence>" + evidence + "</evidence>\n"
-	}
 	if thoughts == nil {
 		return reply + "<data-json>null</data-json>\n<errors>" + toJSON(errs) + "</errors>"
 	}
-	return reply + "<data-json>" + toJSON(data) + "</data-json>"
+	reply += "<data-json>" + toJSON(data) + "</data-json>"
+	if c.evidence {
+		reply += "\n<evidence>" + evidence + "</evidence>"
+	}
+	if c.anchors && (whole || errs != nil) {
+		reply += "\n<anchors>all</anchors>"
+	} else if c.anchors {
+		reply += "\n<anchors>" + toJSON(c.boxes(read)) + "</anchors>"
+	}
+	return reply
 }

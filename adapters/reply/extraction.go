@@ -3,6 +3,8 @@ package reply
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 )
 
 // An Extraction is the answer to a query.
@@ -12,6 +14,7 @@ type Extraction struct {
 	Written  any      // Data with its numbers as they were written, 10.50 and not 10.5
 	Errors   []string // why there is no data
 	Evidence string
+	Anchors  Anchors
 }
 
 // ParseExtraction reads the answer to a query.
@@ -19,10 +22,7 @@ func ParseExtraction(text string) (Extraction, error) {
 	answer := answerOf(text)
 	data, _ := find(answer, "data-json")
 	rest := data.removeFrom(answer)
-	e := Extraction{Thought: thoughtOf(text), Evidence: Tag(rest, "evidence")}
-	if list, err := readValue(Tag(rest, "errors")); err == nil {
-		e.Errors = texts(tidy(list))
-	}
+	e := Extraction{Thought: thoughtOf(text), Evidence: Tag(rest, "evidence"), Anchors: anchorsOf(rest), Errors: errorsOf(Tag(rest, "errors"))}
 	switch {
 	case data.text == "" && len(e.Errors) > 0:
 		return e, nil
@@ -38,3 +38,20 @@ func ParseExtraction(text string) (Extraction, error) {
 	e.Data, e.Written = tidy(value), value
 	return e, nil
 }
+
+// noError is how models fill in an element that they should have left out.
+var noError = regexp.MustCompile(`(?i)\A[\s\pP]*(none|null|n/a|no errors?)?[\s\pP]*\z`)
+
+// errorsOf reads a list of reasons, or one in plain words.
+func errorsOf(text string) []string {
+	reasons := []string{text}
+	if list, err := readValue(text); err == nil && len(texts(list)) > 0 {
+		reasons = texts(tidy(list))
+	}
+	if reasons = slices.DeleteFunc(reasons, isNoError); len(reasons) == 0 {
+		return nil
+	}
+	return reasons
+}
+
+func isNoError(text string) bool { return noError.MatchString(text) }

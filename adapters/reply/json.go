@@ -26,7 +26,10 @@ func readObject(text string) (object map[string]any, mended bool, err error) {
 	if !strings.Contains(text, "{") {
 		return nil, false, errNotObject
 	}
-	value, mended, err := decode(objectText(strings.TrimSpace(text)))
+	if text = objectText(strings.TrimSpace(text)); !json.Valid([]byte(text)) {
+		text = withoutBrokenAnchors(text)
+	}
+	value, mended, err := decode(text)
 	if err != nil {
 		return nil, false, err
 	}
@@ -97,12 +100,11 @@ func whole(text string) bool {
 
 // tidy trims keys and strings, and makes a float64 of each number that fits one.
 func tidy(value any) any {
-	const exactDigits = 15
 	switch v := value.(type) {
 	case string:
 		return strings.TrimSpace(v)
 	case json.Number:
-		if n, err := v.Float64(); err == nil && (len(v) <= exactDigits || strings.ContainsAny(string(v), ".eE")) {
+		if n, ok := Number(string(v)); ok {
 			return n
 		}
 	case []any:

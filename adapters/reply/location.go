@@ -10,10 +10,10 @@ import (
 
 // A Location is a model's answer to "where is it?", with coordinates as they were written.
 type Location struct {
-	Value      any    // nil if the target was not found
-	References []any  // the things that the description mentions
-	Evidence   string // what identified the target
-	Reason     string // why it was not found
+	Value    any     // nil if the target was not found
+	Anchors  Anchors // the other things that the description names
+	Evidence string  // what identified the target
+	Reason   string  // why it was not found
 	// Open says that the reply stopped inside Value, so digits or numbers may be missing.
 	Open bool
 }
@@ -29,6 +29,7 @@ func ParseLocation(text, key string) (Location, error) {
 	if !ok {
 		return Location{}, fmt.Errorf("the JSON has no %q with numbers or an empty list", key)
 	}
+	text = withoutBrokenAnchors(text)
 	l.Open = mended && strings.Count(text, "[") > strings.Count(text, "]")
 	_, isList := l.Value.([]any)
 	if !isList && (l.Open || !strings.Contains(text, "}")) {
@@ -41,7 +42,7 @@ func ParseLocation(text, key string) (Location, error) {
 func LocationIn(object map[string]any, key string) (Location, bool) {
 	l := Location{Reason: strings.Join(append(texts(object["error"]), texts(object["errors"])...), "; ")}
 	l.Evidence, _ = object["evidence"].(string)
-	l.References, _ = object["references_"+key].([]any)
+	l.Anchors = anchorsIn(object["anchors"])
 	// Qwen writes bbox_2d and point_2d unasked, and Gemini box_2d.
 	for _, name := range []string{key, key + "_2d", strings.TrimPrefix(key, "b") + "_2d"} {
 		if value := object[name]; value != nil {
@@ -89,11 +90,16 @@ func ParseMarked(text string, section bool) (Location, error) {
 		return Location{}, nil
 	}
 	l := Location{Value: matches[0][1]}
-	for _, m := range matches[1:] {
-		l.References = append(l.References, m[1])
-	}
 	if object, _, err := readObject(pattern.ReplaceAllString(text, "")); err == nil {
 		l.Evidence, _ = object["evidence"].(string)
+		l.Anchors = anchorsIn(tidy(object["anchors"]))
+	}
+	if len(matches) > 1 {
+		var others []any
+		for _, m := range matches[1:] {
+			others = append(others, m[1])
+		}
+		l.Anchors = anchorsIn(others)
 	}
 	return l, nil
 }

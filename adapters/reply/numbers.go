@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -33,6 +34,26 @@ func Numbers(value any) ([]float64, error) {
 		}
 	}
 	return numbers, nil
+}
+
+var plainNumber = regexp.MustCompile(`\A(?:\+|(-))?0*(\d+\.\d+|\d+|\.\d+)([eE][-+]?\d+)?\z`)
+
+// Number reads one decimal number: as a float64 if it has at most 15 digits, and otherwise as a json.Number, so that it is never rounded.
+func Number(text string) (value any, ok bool) {
+	const exactDigits = 15
+	m := plainNumber.FindStringSubmatch(text)
+	if m == nil {
+		return nil, false
+	}
+	sign, digits, exponent := m[1], m[2], m[3]
+	n, err := strconv.ParseFloat(text, 64)
+	if err == nil && len(strings.TrimLeft(strings.Replace(digits, ".", "", 1), "0")) <= exactDigits {
+		return n, true
+	}
+	if digits[0] == '.' {
+		digits = "0" + digits
+	}
+	return json.Number(sign + digits + exponent), err == nil
 }
 
 var decimal = regexp.MustCompile(`-?\d*\.?\d+(?:e[-+]\d+)?`)
