@@ -1,0 +1,116 @@
+// Package secret keeps passwords, card numbers and keys out of everything that
+// a run sends, prints or stores.
+//
+// A step names a secret as ${NAME}. Values puts the value in on the way to the
+// device, a Redactor takes it out of text on every other way, and Masks takes
+// it out of pictures.
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// keyLabel stands for a credential that steps cannot name.
+const keyLabel = "[API key]"
+
+// A Redactor replaces secrets with their names. One serves a whole run. It is
+// safe for concurrent use, and a nil Redactor knows no secret.
+type Redactor struct {
+	mu      sync.RWMutex
+	exact   trie // forms that must match as they are
+	grouped trie // forms without their separators, in lower case
+}
+
+// NewRedactor returns a Redactor that knows no secret yet.
+func NewRedactor() *Redactor { return new(Redactor) }
+
+// Add has value replaced with ${name} from now on. A name may have several values.
+func (r *Redactor) Add(name, value string) { r.add(reference(name), value) }
+
+// AddKey has a credential, such as a model's API key, replaced from now on.
+func (r *Redactor) AddKey(apiKey string) { r.add(keyLabel, apiKey) }
+
+func (r *Redactor) add(label, value string) {
+	if r == nil || strings.TrimSpace(value) == "" {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// A label stands for itself, so that redacting twice changes nothing.
+	r.exact.add(label, &form{label: label, anywhere: true})
+	for text, f := range forms(label, value) {
+		r.exact.add(text, f)
+		if f.grouping != ungrouped {
+			r.grouped.add(ungroup(text), f)
+		}
+	}
+}
+
+// Text replaces each secret in text: as it is, in groups, escaped or written as
+// a number. It leaves alone a word that merely contains a short secret.
+func (r *Redactor) Text(text string) string {
+	if r == nil {
+		return text
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	redacted := replace(text, r.find(text))
+	if redacted == text {
+		return text
+	}
+	// A short secret that was joined to a long one now stands alone.
+	return replace(redacted, r.find(redacted))
+}
+
+// A hit is where a text holds a secret.
+type hit struct {
+	start, end int
+	label      string
+}
+
+// find looks in text as it is, and again after undoing each layer of escapes.
+func (r *Redactor) find(text string) (hits []hit) {
+	if r.exact.empty() {
+		return nil
+	}
+	for layer := range layers(text) {
+		found := func(start, end int, f *form) {
+			if f.anywhere || standsAlone(layer.text, start, end) {
+				hits = append(hits, hit{layer.source(start), layer.source(end), f.label})
+			}
+		}
+		for start := range len(layer.text) {
+			r.exact.match(layer.text, start, found)
+			r.grouped.matchGroups(layer.text, start, found)
+		}
+	}
+	return hits
+}
+
+// replace leaves nothing of any hit, also where two overlap.
+func replace(text string, hits []hit) string {
+	if len(hits) == 0 {
+		return text
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var out strings.Builder
+	done, last := 0, ""
+	for _, h := range hits {
+		if h.end <= done {
+			continue
+		}
+		if h.start >= done {
+			out.WriteString(text[done:h.start])
+			last = ""
+		}
+		if h.label != last {
+			out.WriteString(h.label)
+		}
+		done, last = h.end, h.label
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
