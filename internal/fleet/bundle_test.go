@@ -50,7 +50,7 @@ var signInPhone = sim.PhoneOptions{Serial: "a", Screen: sim.SignIn, Size: image.
 func TestFilesAndVariablesTravelAndSecretsAreNotStored(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-e5f1a9"
-	h, rack := newHub(t, longLease, func(o *server.Options) { o.MaxPayload = 200 << 10 }), NewRack(t, Phones("a")...)
+	h, rack := newNATS(t, longLease, func(o *server.Options) { o.MaxPayload = 200 << 10 }), NewRack(t, Phones("a")...)
 	h.process("w", rack, map[string]string{"CITY": "the worker's"})
 	dir, apk := t.TempDir(), "PK"+strings.Repeat("apk", 1<<20)
 	scenarios := load(t, "android: {}\n"+flow(
@@ -85,7 +85,7 @@ func TestFilesAndVariablesTravelAndSecretsAreNotStored(t *testing.T) {
 
 func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 	t.Parallel()
-	h, model := newHub(t, longLease), newModel(t)
+	h, model := newNATS(t, longLease), newModel(t)
 	scenarios := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)
 	var calls []int
 	for _, name := range []string{"first", "second"} {
@@ -103,7 +103,7 @@ func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 
 func TestACapOnCallsCoversTheRun(t *testing.T) {
 	t.Parallel()
-	h, model := newHub(t, longLease), newModel(t)
+	h, model := newNATS(t, longLease), newModel(t)
 	h.process("w", NewRack(t, signInPhone), model.Env())
 	sc := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)[0]
 	plan := suite.Plan{Scenarios: []*script.Scenario{sc, sc, sc, sc}}
@@ -115,7 +115,7 @@ func TestACapOnCallsCoversTheRun(t *testing.T) {
 
 func TestAJobCannotRedirectTheWorkersKeyOrItsADB(t *testing.T) {
 	t.Parallel()
-	h, workers, jobs := newHub(t, longLease), newModel(t), newModel(t) // both want the same key
+	h, workers, jobs := newNATS(t, longLease), newModel(t), newModel(t) // both want the same key
 	own, other := NewRack(t, signInPhone), NewRack(t, Phones("a")...)
 	h.process("w", own, workers.Env())
 	cacheDir := filepath.Join(t.TempDir(), "cache")
@@ -163,28 +163,28 @@ func FuzzBaseName(f *testing.F) {
 	})
 }
 
-func TestTheCacheLosesNoUpdateAndHoldsLargeBooks(t *testing.T) {
+func TestTheCacheLosesNoUpdateAndHoldsLargeEntries(t *testing.T) {
 	t.Parallel()
-	store := cache{newHub(t, time.Minute).bus()}
-	data, err := store.Load(t.Context(), "book")
+	store := cache{newNATS(t, time.Minute).conn()}
+	data, err := store.Load(t.Context(), "entry")
 	require.NoError(t, err)
 	require.Nil(t, data)
 	const writers, each = 6, 300 << 10
 	var all sync.WaitGroup
 	for range writers {
 		all.Go(func() {
-			assert.NoError(t, store.Update(t.Context(), "book", func(old []byte) ([]byte, error) {
+			assert.NoError(t, store.Update(t.Context(), "entry", func(old []byte) ([]byte, error) {
 				return append(old, make([]byte, each)...), nil
 			}))
 		})
 	}
 	all.Wait()
-	data, err = store.Load(t.Context(), "book")
+	data, err = store.Load(t.Context(), "entry")
 	require.NoError(t, err)
 	assert.Equal(t, writers*each, len(data))
-	books, err := store.js.ObjectStore(t.Context(), cacheBucket)
+	objects, err := store.js.ObjectStore(t.Context(), cacheBucket)
 	require.NoError(t, err)
-	kept, err := books.List(t.Context())
+	kept, err := objects.List(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, kept, 1)
 }

@@ -15,17 +15,17 @@ const (
 	cacheLife   = 90 * 24 * time.Hour
 )
 
-// cache is the farm's replay.Store. A book may outgrow a message, so it is an
+// cache is the farm's replay.Store. A cache may outgrow a message, so it is an
 // object; objects cannot be swapped atomically, so a key names the current one.
-type cache struct{ *bus }
+type cache struct{ *conn }
 
-// A shelf is the cache's two stores.
-type shelf struct {
-	index jetstream.KeyValue
-	books jetstream.ObjectStore
+// A cacheStores is the cache's two stores.
+type cacheStores struct {
+	index   jetstream.KeyValue
+	objects jetstream.ObjectStore
 }
 
-// A version is a book as it was read.
+// A version is a cache as it was read.
 type version struct {
 	data     []byte
 	object   string
@@ -34,19 +34,19 @@ type version struct {
 
 // with gives f the stores, which it makes if an operator has not. The cache only
 // saves time, so it does not wait long for NATS.
-func (c cache) with(ctx context.Context, f func(context.Context, shelf) error) error {
+func (c cache) with(ctx context.Context, f func(context.Context, cacheStores) error) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*c.lease)
 	defer cancel()
-	return c.persist(ctx, func(ctx context.Context) (err error) {
-		var s shelf
+	return c.retry(ctx, func(ctx context.Context) (err error) {
+		var s cacheStores
 		if s.index, err = c.js.KeyValue(ctx, cacheBucket); gone(err) {
 			s.index, err = c.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: cacheBucket, TTL: cacheLife})
 		}
 		if err != nil {
 			return err
 		}
-		if s.books, err = c.js.ObjectStore(ctx, cacheBucket); gone(err) {
-			s.books, err = c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: cacheBucket, TTL: cacheLife})
+		if s.objects, err = c.js.ObjectStore(ctx, cacheBucket); gone(err) {
+			s.objects, err = c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: cacheBucket, TTL: cacheLife})
 		}
 		if err != nil {
 			return err
@@ -55,7 +55,7 @@ func (c cache) with(ctx context.Context, f func(context.Context, shelf) error) e
 	})
 }
 
-func (s shelf) read(ctx context.Context, name string) (v version, err error) {
+func (s cacheStores) read(ctx context.Context, name string) (v version, err error) {
 	for {
 		entry, err := s.index.Get(ctx, name)
 		if errors.Is(err, jetstream.ErrKeyNotFound) {
@@ -75,12 +75,12 @@ func (s shelf) read(ctx context.Context, name string) (v version, err error) {
 
 // fetch reads a version's object. A writer may delete that meanwhile, which cuts the
 // read short or stalls it until its deadline, so a version that has been replaced counts as not found.
-func (s shelf) fetch(ctx context.Context, name string, v version) ([]byte, error) {
+func (s cacheStores) fetch(ctx context.Context, name string, v version) ([]byte, error) {
 	var data []byte
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = readObject(ctx, s.books, v.object)
+		data, err = readObject(ctx, s.objects, v.object)
 		read <- err
 	}()
 	for {
@@ -102,7 +102,7 @@ func (s shelf) fetch(ctx context.Context, name string, v version) ([]byte, error
 }
 
 func (c cache) Load(ctx context.Context, name string) (data []byte, err error) {
-	err = c.with(ctx, func(ctx context.Context, s shelf) error {
+	err = c.with(ctx, func(ctx context.Context, s cacheStores) error {
 		v, err := s.read(ctx, name)
 		data = v.data
 		return err
@@ -111,7 +111,7 @@ func (c cache) Load(ctx context.Context, name string) (data []byte, err error) {
 }
 
 func (c cache) Update(ctx context.Context, name string, change func([]byte) ([]byte, error)) error {
-	return c.with(ctx, func(ctx context.Context, s shelf) error {
+	return c.with(ctx, func(ctx context.Context, s cacheStores) error {
 		for {
 			old, err := s.read(ctx, name)
 			if err != nil {
@@ -122,16 +122,16 @@ func (c cache) Update(ctx context.Context, name string, change func([]byte) ([]b
 				return err
 			}
 			object := name + "-" + rand.Text()
-			if _, err := s.books.PutBytes(ctx, object, data); err != nil {
+			if _, err := s.objects.PutBytes(ctx, object, data); err != nil {
 				return err
 			}
 			// An object that cannot be deleted expires in time.
 			if _, err = s.index.Update(ctx, name, []byte(object), old.revision); errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
-				_ = s.books.Delete(ctx, object)
+				_ = s.objects.Delete(ctx, object)
 				continue
 			}
 			if err == nil && old.object != "" {
-				_ = s.books.Delete(ctx, old.object)
+				_ = s.objects.Delete(ctx, old.object)
 			}
 			return err
 		}

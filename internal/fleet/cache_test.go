@@ -31,17 +31,17 @@ func (r replicatedIndex) Update(ctx context.Context, key string, value []byte, r
 
 func TestAReplicatedCacheOutlastsAConflict(t *testing.T) {
 	t.Parallel()
-	store := cache{newHub(t, time.Minute).bus()}
+	store := cache{newNATS(t, time.Minute).conn()}
 	store.js = replicated{store.js}
-	_, err := store.Load(t.Context(), "book") // makes the bucket
+	_, err := store.Load(t.Context(), "entry") // makes the bucket
 	require.NoError(t, err)
-	require.NoError(t, store.Update(t.Context(), "book", func(old []byte) ([]byte, error) {
+	require.NoError(t, store.Update(t.Context(), "entry", func(old []byte) ([]byte, error) {
 		if old == nil {
-			require.NoError(t, store.Update(t.Context(), "book", func([]byte) ([]byte, error) { return []byte("rival, "), nil }))
+			require.NoError(t, store.Update(t.Context(), "entry", func([]byte) ([]byte, error) { return []byte("rival, "), nil }))
 		}
 		return append(old, "ours"...), nil
 	}))
-	data, err := store.Load(t.Context(), "book")
+	data, err := store.Load(t.Context(), "entry")
 	require.NoError(t, err)
 	assert.Equal(t, "rival, ours", string(data))
 }

@@ -27,7 +27,7 @@ func TestChaosLosesAndDoublesNoResult(t *testing.T) {
 		}
 	}
 
-	h := newHub(t, shortLease)
+	h := newNATS(t, shortLease)
 	racks := []*Rack{NewRack(t, Phones("a", "b")...), NewRack(t, Phones("a", "c")...), NewRack(t, Phones("d", "e")...)}
 	runs := func(name string) int { return racks[0].Count(name) + racks[1].Count(name) + racks[2].Count(name) }
 	var kills []func()

@@ -16,10 +16,10 @@ import (
 
 // A claim is an attempt that a run has granted to a worker.
 type claim struct {
-	turn   *suite.Turn
-	number int    // of its last event
-	silent int    // beats since its worker last spoke of it
-	due    uint64 // once it is silent for a lease, the last report that could end it
+	started *suite.Attempt
+	number  int    // of its last event
+	missed  int    // heartbeats since its worker last spoke of it
+	due     uint64 // once it is silent for a lease, the last report that could end it
 }
 
 // A delivery is a report with its object fetched.
@@ -38,7 +38,7 @@ func (r *run) receive(ctx context.Context, to chan<- delivery) error {
 		} else if errors.Is(err, errUnreadable) || gone(err) {
 			return fmt.Errorf("cannot read the workers' reports from NATS: %w", err)
 		}
-		_ = clock.Sleep(ctx, r.beat())
+		_ = clock.Sleep(ctx, r.interval())
 	}
 }
 
@@ -109,72 +109,72 @@ func (r *run) fetch(ctx context.Context, rep *report) error {
 	return nil
 }
 
-// take deals with one report. Those of an attempt that has ended, or was given
+// onReport deals with one report. Those of an attempt that has ended, or was given
 // up for lost, count for nothing.
-func (r *run) take(d delivery) {
+func (r *run) onReport(d delivery) {
 	r.read = d.sequence
-	if d.Bid != nil {
-		r.send(d.Bid.Inbox, r.judge(d.Claim, *d.Bid))
+	if d.Request != nil {
+		r.send(d.Request.Inbox, r.decide(d.Claim, *d.Request))
 		return
 	}
 	c := r.claims[d.Claim]
 	if c == nil || d.Event == nil || d.Number <= c.number {
 		return
 	}
-	c.number, c.silent = d.Number, 0
+	c.number, c.missed = d.Number, 0
 	switch body := d.Event.Body.(type) {
 	case *event.AttemptEnded:
 		r.end(d.Claim, body.Attempt)
 	case *event.RunStarted, *event.RunEnded, *event.JobQueued, *event.JobEnded, *event.AttemptStarted:
-		// These are the board's to emit.
+		// These are the scheduler's to emit.
 	default:
 		// One clock for the whole run: the hosts' may differ.
-		c.turn.Events(event.Event{Time: time.Now(), Body: body})
+		c.started.Events(event.Event{Time: time.Now(), Body: body})
 		if step, ok := body.(*event.StepEnded); ok {
-			r.spend(step.Cost)
+			r.addCost(step.Cost)
 		}
 	}
 }
 
-func (r *run) judge(id string, b bid) answer {
+func (r *run) decide(id string, b request) answer {
 	if r.claims[id] == nil {
-		job := r.board.Job(b.Job)
+		job := r.scheduler.Job(b.Job)
 		if job == nil || job.Ended() {
-			return answer{Verdict: done}
+			return answer{Decision: done}
 		}
-		// A copy of a bid must not win where the first lost: its worker has moved on.
-		copied := r.lastBid[b.Device.Key()] == id
-		if r.lastBid[b.Device.Key()] = id; copied || r.board.Busy(b.Device) {
-			return answer{Verdict: busy}
+		// A copy of a request must not win where the first lost: its worker has moved on.
+		copied := r.lastRequest[b.Device.Key()] == id
+		if r.lastRequest[b.Device.Key()] = id; copied || r.scheduler.Busy(b.Device) {
+			return answer{Decision: busy}
 		}
-		turn := r.board.Begin(job, b.Device)
-		if turn == nil {
-			return answer{Verdict: later}
+		started := r.scheduler.Begin(job, b.Device)
+		if started == nil {
+			return answer{Decision: later}
 		}
-		r.claims[id] = &claim{turn: turn}
+		r.claims[id] = &claim{started: started}
 	}
-	turn := r.claims[id].turn
+	started := r.claims[id].started
 	return answer{granted, &grant{
-		Bundle: r.bundles[turn.Job.Scenario], Retry: turn.Retry,
+		Bundle: r.bundles[started.Job.Scenario], Retry: started.Retry,
 		NoCache: r.NoCache, NoAnimations: r.NoAnimations, Frames: r.Frames, StepTimeout: r.StepTimeout, Timeout: r.Timeout,
 	}}
 }
 
 func (r *run) end(id string, attempt event.Attempt) {
-	turn := r.claims[id].turn
+	started := r.claims[id].started
 	delete(r.claims, id)
 	if attempt.Status == event.Interrupted {
-		cut := r.cut
-		if cut.Status == "" {
-			cut = suite.Unfinished(event.CauseDevice, fmt.Sprintf("worker %s was stopped", turn.Device.Worker))
+		reason := r.reason
+		if reason.Status == "" {
+			reason = suite.Unfinished(event.CauseDevice, fmt.Sprintf("worker %s was stopped", started.Device.Worker))
 		}
-		attempt.Status, attempt.Failure = cut.Status, cut.Failure
+		attempt.Status, attempt.Failure = reason.Status, reason.Failure
 	}
-	r.board.End(turn, attempt)
+	r.scheduler.End(started, attempt)
 }
 
-// spend fails what is left of a run that has passed a cap, as the model gate does on one host.
-func (r *run) spend(cost event.Cost) {
+// addCost fails what is left of a run that has passed a cap, as the model gate does on one host.
+func (r *run) addCost(cost event.Cost) {
 	r.spent.Add(cost)
 	if r.MaxCalls > 0 && r.spent.Calls > r.MaxCalls {
 		r.stop(suite.Unfinished(event.CauseStep, fmt.Sprintf("the run passed its cap of %d model calls", r.MaxCalls)))

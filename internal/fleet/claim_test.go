@@ -15,12 +15,12 @@ func TestMessagesThatComeTwiceOrLateCountForNothing(t *testing.T) {
 	t.Parallel()
 	var record Record
 	plan := suite.Plan{Scenarios: Marks(t, "x"), Events: record.Sink}
-	r := &run{board: suite.NewBoard(plan, newFarm(plan)), claims: map[string]*claim{}, lastBid: map[string]string{}}
-	ask := func(claim, serial string) verdict {
-		return r.judge(claim, bid{Job: 1, Device: suite.Device{Device: event.Device{Serial: serial}}}).Verdict
+	r := &run{scheduler: suite.NewScheduler(plan, newFarm(plan)), claims: map[string]*claim{}, lastRequest: map[string]string{}}
+	ask := func(claim, serial string) decision {
+		return r.decide(claim, request{Job: 1, Device: suite.Device{Device: event.Device{Serial: serial}}}).Decision
 	}
 	tell := func(claim string, number int, body any) {
-		r.take(delivery{report: report{Claim: claim, Number: number, Event: &event.Event{Body: body}}})
+		r.onReport(delivery{report: report{Claim: claim, Number: number, Event: &event.Event{Body: body}}})
 	}
 
 	require.Equal(t, granted, ask("first", "a"))
@@ -38,8 +38,8 @@ func TestMessagesThatComeTwiceOrLateCountForNothing(t *testing.T) {
 	tell("second", 1, &event.AttemptEnded{Attempt: event.Attempt{Status: event.Passed}})
 	require.Equal(t, done, ask("third", "a"))
 
-	require.True(t, r.board.Settle())
-	r.board.Close()
+	require.True(t, r.scheduler.Done())
+	r.scheduler.Close()
 	assert.Equal(t, []string{"x passed @a @b"}, Brief(record.Results(t)))
 	assert.True(t, record.Said("once"))
 	assert.False(t, record.Said("twice"))

@@ -10,30 +10,30 @@ import (
 	"droidscene/internal/suite"
 )
 
-// A farm is what a run knows of the workers. It is the run's suite.Site.
+// A farm is what a run knows of the workers. It is the run's suite.DeviceSource.
 type farm struct {
 	serials []string
-	workers map[string]*peer // by process
+	workers map[string]*workerState // by process
 }
 
-type peer struct {
-	offer
-	silent int // beats since it was last heard
+type workerState struct {
+	workerHeartbeat
+	missed int // heartbeats since it was last heard
 }
 
-func (p *peer) alive() bool { return !p.Leaving && p.silent < beatsPerLease }
+func (p *workerState) alive() bool { return !p.Leaving && p.missed < heartbeatsPerLease }
 
 func newFarm(plan suite.Plan) *farm {
 	serials, all := suite.ParseDevices(plan.Devices)
 	if all {
 		serials = nil
 	}
-	return &farm{serials: serials, workers: map[string]*peer{}}
+	return &farm{serials: serials, workers: map[string]*workerState{}}
 }
 
-func (f *farm) Want(sc *script.Scenario) suite.Want { return suite.WantOf(sc, f.serials) }
+func (f *farm) Filter(sc *script.Scenario) suite.DeviceFilter { return suite.FilterOf(sc, f.serials) }
 
-func (f *farm) Missing(w suite.Want) string {
+func (f *farm) Missing(w suite.DeviceFilter) string {
 	devices := slices.DeleteFunc(f.devices(), func(d suite.Device) bool { return !d.Ready() })
 	switch {
 	case len(f.workers) == 0:
@@ -41,16 +41,16 @@ func (f *farm) Missing(w suite.Want) string {
 	case len(devices) == 0:
 		return fmt.Sprintf("no worker has a %s; they offer none", w)
 	}
-	return fmt.Sprintf("no worker has a %s; they offer %s", w, suite.Inventory(devices))
+	return fmt.Sprintf("no worker has a %s; they offer %s", w, suite.DeviceList(devices))
 }
 
-// devices lists all that were offered. Those of a dead worker stay, in trouble.
+// devices lists all that were offered. Those of a dead worker stay, with a Problem.
 func (f *farm) devices() []suite.Device {
 	byKey := map[string]suite.Device{}
 	for _, p := range f.workers {
 		for _, d := range p.Devices {
 			if !p.alive() {
-				d.Trouble, d.Coming = fmt.Sprintf("no worker has a suitable device now: worker %s, which had %s, is gone", p.Worker, d.Serial), false
+				d.Problem, d.Starting = fmt.Sprintf("no worker has a suitable device now: worker %s, which had %s, is gone", p.Worker, d.Serial), false
 			}
 			if other, twice := byKey[d.Key()]; !twice || p.alive() && !other.Ready() {
 				byKey[d.Key()] = d

@@ -2,7 +2,7 @@
 //
 // Run puts a ticket for each job in a work queue, and the scenarios' files in an
 // object store. A worker with a free device takes a ticket and claims the job;
-// the run, which alone holds the suite.Board, grants the attempt or not. The
+// the run, which alone holds the suite.Scheduler, grants the attempt or not. The
 // worker sends the attempt's events through a stream. A ticket stays in the queue
 // until its job has a result, so JetStream redelivers that of a worker that died.
 package fleet
@@ -40,7 +40,7 @@ const defaultLease = 15 * time.Second
 func (l Link) options(name string) ([]nats.Option, error) {
 	options := []nats.Option{
 		nats.Name(name), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(l.Lease / beatsPerLease / 4), nats.PingInterval(l.Lease / 3),
+		nats.ReconnectWait(l.Lease / heartbeatsPerLease / 4), nats.PingInterval(l.Lease / 3),
 		// What could not be sent is sent again by its owner, if it is still true by then.
 		nats.ReconnectBufSize(-1),
 		// The default prints over the live progress. What matters comes back as an exchange's error.
@@ -90,7 +90,7 @@ func (l Link) address() (string, error) {
 	return strings.Join(hosts, ","), nil
 }
 
-func (l Link) connect(ctx context.Context, name string) (*bus, error) {
+func (l Link) connect(ctx context.Context, name string) (*conn, error) {
 	l.Lease = cmp.Or(l.Lease, defaultLease)
 	address, err := l.address()
 	if err != nil {
@@ -104,13 +104,13 @@ func (l Link) connect(ctx context.Context, name string) (*bus, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to NATS at %s: %w; check the URL, the credentials and the certificates", address, err)
 	}
-	b := &bus{nc: nc, lease: l.Lease}
+	b := &conn{nc: nc, lease: l.Lease}
 	if b.js, err = jetstream.New(nc); err == nil {
 		_, err = b.js.AccountInfo(ctx)
 	}
 	if err != nil {
 		defer nc.Close()
-		return nil, fmt.Errorf("cannot use JetStream at %s: %w", address, cmp.Or(b.refusal(), fmt.Errorf("%w; start nats-server with --jetstream", err)))
+		return nil, fmt.Errorf("cannot use JetStream at %s: %w", address, cmp.Or(b.permissionError(), fmt.Errorf("%w; start nats-server with --jetstream", err)))
 	}
 	return b, nil
 }

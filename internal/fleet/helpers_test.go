@@ -48,16 +48,16 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// A hub is an embedded NATS server.
-type hub struct {
+// A natsServer is an embedded NATS server.
+type natsServer struct {
 	t       *testing.T
 	options *server.Options
 	server  *server.Server
 	link    Link
 }
 
-func newHub(t *testing.T, lease time.Duration, adjust ...func(*server.Options)) *hub {
-	h := &hub{t: t, options: &server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true, NoLog: true}}
+func newNATS(t *testing.T, lease time.Duration, adjust ...func(*server.Options)) *natsServer {
+	h := &natsServer{t: t, options: &server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true, NoLog: true}}
 	for _, f := range adjust {
 		f(h.options)
 	}
@@ -68,7 +68,7 @@ func newHub(t *testing.T, lease time.Duration, adjust ...func(*server.Options)) 
 	return h
 }
 
-func (h *hub) start() {
+func (h *natsServer) start() {
 	var err error
 	h.server, err = server.NewServer(h.options.Clone())
 	require.NoError(h.t, err)
@@ -76,20 +76,20 @@ func (h *hub) start() {
 	require.True(h.t, h.server.ReadyForConnections(time.Minute))
 }
 
-func (h *hub) stop() {
+func (h *natsServer) stop() {
 	h.server.Shutdown()
 	h.server.WaitForShutdown()
 }
 
-func (h *hub) bus() *bus {
+func (h *natsServer) conn() *conn {
 	b, err := h.link.connect(h.t.Context(), "test")
 	require.NoError(h.t, err)
 	h.t.Cleanup(b.nc.Close)
 	return b
 }
 
-func (h *hub) streams() (names []string) {
-	b := h.bus()
+func (h *natsServer) streams() (names []string) {
+	b := h.conn()
 	defer b.nc.Close()
 	for name := range b.js.StreamNames(h.t.Context()).Name() {
 		names = append(names, name)
@@ -98,11 +98,11 @@ func (h *hub) streams() (names []string) {
 }
 
 // await starts a worker and returns once it has offered its devices.
-func (h *hub) await(name string, start func()) {
-	b, heard := h.bus(), make(chan struct{})
+func (h *natsServer) await(name string, start func()) {
+	b, heard := h.conn(), make(chan struct{})
 	defer b.nc.Close()
 	tell := sync.OnceFunc(func() { close(heard) })
-	_, err := listen(b, offersSubject, func(o offer) {
+	_, err := listen(b, workersSubject, func(o workerHeartbeat) {
 		for _, d := range o.Devices {
 			if !d.Ready() {
 				return
@@ -118,7 +118,7 @@ func (h *hub) await(name string, start func()) {
 }
 
 // worker starts one in this process.
-func (h *hub) worker(name string, rack *Rack) (stop func()) {
+func (h *natsServer) worker(name string, rack *Rack) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	host := Host(h.t.TempDir(), rack.Addr())
@@ -132,7 +132,7 @@ func (h *hub) worker(name string, rack *Rack) (stop func()) {
 }
 
 // process starts a worker in a process of its own, with more variables.
-func (h *hub) process(name string, rack *Rack, env map[string]string) (kill func()) {
+func (h *natsServer) process(name string, rack *Rack, env map[string]string) (kill func()) {
 	command, temp := exec.Command(os.Args[0], "worker", h.link.URL, name, rack.Addr(), h.link.Lease.String()), h.t.TempDir()
 	command.Env, command.Stderr = append(os.Environ(), "TMPDIR="+temp, "TMP="+temp), os.Stderr
 	for name, value := range env {
@@ -149,15 +149,15 @@ func (h *hub) process(name string, rack *Rack, env map[string]string) (kill func
 	return kill
 }
 
-// A trial is a run under way.
-type trial struct {
+// A testRun is a run under way.
+type testRun struct {
 	Record
 	exit chan int
 	err  error
 }
 
-func submit(ctx context.Context, plan suite.Plan, s Submission) *trial {
-	tr := &trial{exit: make(chan int, 1)}
+func submit(ctx context.Context, plan suite.Plan, s Submission) *testRun {
+	tr := &testRun{exit: make(chan int, 1)}
 	if plan.Events = tr.Sink; plan.Grace == 0 {
 		plan.Grace = time.Minute
 	}
@@ -169,11 +169,11 @@ func submit(ctx context.Context, plan suite.Plan, s Submission) *trial {
 	return tr
 }
 
-func (h *hub) submit(plan suite.Plan) *trial {
+func (h *natsServer) submit(plan suite.Plan) *testRun {
 	return submit(h.t.Context(), plan, Submission{Link: h.link})
 }
 
-func (tr *trial) end(t *testing.T) (exit int, results []event.Result) {
+func (tr *testRun) end(t *testing.T) (exit int, results []event.Result) {
 	t.Helper()
 	exit = <-tr.exit
 	return exit, tr.Results(t)

@@ -29,8 +29,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A guard protects a server, and returns what gives a link the means to pass.
-type guard func(t *testing.T, o *server.Options) (admit func(*Link))
+// A securityMode protects a server, and returns what gives a link the means to pass.
+type securityMode func(t *testing.T, o *server.Options) (authorize func(*Link))
 
 func password(_ *testing.T, o *server.Options) func(*Link) {
 	o.Username, o.Password = "ci", "s3cret"
@@ -76,17 +76,17 @@ func mutualTLS(t *testing.T, o *server.Options) func(*Link) {
 
 func TestCredentialsAndTLS(t *testing.T) {
 	t.Parallel()
-	for name, protect := range map[string]guard{"password": password, "nkey": nkey, "creds": creds, "tls": mutualTLS} {
+	for name, protect := range map[string]securityMode{"password": password, "nkey": nkey, "creds": creds, "tls": mutualTLS} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var admit func(*Link)
-			h := newHub(t, longLease, func(o *server.Options) { admit, o.AuthTimeout = protect(t, o), 30 })
+			var authorize func(*Link)
+			h := newNATS(t, longLease, func(o *server.Options) { authorize, o.AuthTimeout = protect(t, o), 30 })
 			plan := suite.Plan{Scenarios: Marks(t, "x")}
 			exit, results := h.submit(plan).end(t)
 			assert.Equal(t, suite.ExitUnreachable, exit)
 			assert.Contains(t, results[0].Failure.Message, "cannot connect to NATS at 127.0.0.1:")
 
-			admit(&h.link)
+			authorize(&h.link)
 			rack := NewRack(t, Phones("a")...)
 			h.worker("w", rack)
 			exit, _ = h.submit(plan).end(t)
@@ -98,7 +98,7 @@ func TestCredentialsAndTLS(t *testing.T) {
 
 func TestABadLinkIsRefusedWithoutShowingItsPassword(t *testing.T) {
 	t.Parallel()
-	url := newHub(t, longLease, func(o *server.Options) { o.Username, o.Password = "ci", "other" }).link.URL
+	url := newNATS(t, longLease, func(o *server.Options) { o.Username, o.Password = "ci", "other" }).link.URL
 	with := func(user string) string { return strings.Replace(url, "://", "://"+user+"@", 1) }
 	for _, c := range []struct {
 		link Link
@@ -121,7 +121,7 @@ func TestABadLinkIsRefusedWithoutShowingItsPassword(t *testing.T) {
 
 func TestAUserWithoutPermissionIsToldSo(t *testing.T) {
 	t.Parallel()
-	h := newHub(t, shortLease, func(o *server.Options) {
+	h := newNATS(t, shortLease, func(o *server.Options) {
 		o.NoAuthUser, o.Users = "ci", []*server.User{{Username: "ci", Permissions: &server.Permissions{
 			Publish: &server.SubjectPermission{Deny: []string{"droidscene.run.>"}},
 		}}}

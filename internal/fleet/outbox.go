@@ -12,18 +12,18 @@ import (
 // An outbox sends one attempt's events to its run, in order. While NATS is
 // away the attempt goes on until the outbox is full, and then waits.
 type outbox struct {
-	guest *guest
-	claim string
-	queue chan event.Event
-	sent  chan error
+	remoteRun *remoteRun
+	claim     string
+	queue     chan event.Event
+	sent      chan error
 
 	mu     sync.Mutex
 	closed bool
 }
 
 // newOutbox calls abort if an event cannot be sent, since the attempt could never count.
-func newOutbox(g *guest, claim string, abort func()) *outbox {
-	o := &outbox{guest: g, claim: claim, queue: make(chan event.Event, 256), sent: make(chan error)}
+func newOutbox(rr *remoteRun, claim string, abort func()) *outbox {
+	o := &outbox{remoteRun: rr, claim: claim, queue: make(chan event.Event, 256), sent: make(chan error)}
 	go func() {
 		var err error
 		number := 0
@@ -31,7 +31,7 @@ func newOutbox(g *guest, claim string, abort func()) *outbox {
 			if number++; err != nil {
 				continue
 			}
-			if err = o.send(g.present, number, e); err != nil {
+			if err = o.send(rr.connected, number, e); err != nil {
 				abort()
 			}
 		}
@@ -59,21 +59,21 @@ func (o *outbox) close(attempt event.Attempt) error {
 }
 
 func (o *outbox) send(ctx context.Context, number int, e event.Event) error {
-	g, rep := o.guest, report{Claim: o.claim, Number: number, Event: &e}
+	rr, rep := o.remoteRun, report{Claim: o.claim, Number: number, Event: &e}
 	object, err := json.Marshal(e)
 	if err != nil {
 		return err
 	}
 	if frame, ok := e.Body.(*event.Frame); ok {
 		object = frame.JPEG
-	} else if len(object) > g.messageLimit() {
+	} else if len(object) > rr.messageLimit() {
 		rep.Event = nil
 	} else {
-		return g.store(ctx, g.id.reportSubject(), rep)
+		return rr.store(ctx, rr.id.reportSubject(), rep)
 	}
 	rep.Object = fmt.Sprintf("%s-%d", o.claim, number)
-	err = g.persist(ctx, func(ctx context.Context) error {
-		objects, err := g.objects(ctx)
+	err = rr.retry(ctx, func(ctx context.Context) error {
+		objects, err := rr.objects(ctx)
 		if err == nil {
 			_, err = objects.PutBytes(ctx, rep.Object, object)
 		}
@@ -82,5 +82,5 @@ func (o *outbox) send(ctx context.Context, number int, e event.Event) error {
 	if err != nil {
 		return err
 	}
-	return g.store(ctx, g.id.reportSubject(), rep)
+	return rr.store(ctx, rr.id.reportSubject(), rep)
 }

@@ -19,13 +19,13 @@ const protocol = 1
 
 // Heartbeats are plain messages, which NATS does not store.
 const (
-	offersSubject   = "droidscene.workers"
-	callsSubject    = "droidscene.runs"
-	rollCallSubject = "droidscene.rollcall" // asks every worker for its offer now
+	workersSubject   = "droidscene.workers"
+	runsSubject      = "droidscene.runs"
+	discoverySubject = "droidscene.rollcall" // asks every worker for its offer now
 )
 
-// An offer is a worker's heartbeat.
-type offer struct {
+// An workerHeartbeat is a worker's heartbeat.
+type workerHeartbeat struct {
 	Protocol int            `json:"protocol"`
 	Worker   string         `json:"worker"`
 	Process  string         `json:"process"` // a worker that is started again keeps its name
@@ -34,20 +34,20 @@ type offer struct {
 	Leaving  bool           `json:"leaving,omitempty"`
 }
 
-// A call is a run's heartbeat.
-type call struct {
+// A runHeartbeat is a run's heartbeat.
+type runHeartbeat struct {
 	Protocol int      `json:"protocol"`
 	Run      runID    `json:"run"`
 	Queues   []queue  `json:"queues,omitempty"`
 	Revoked  []string `json:"revoked,omitempty"`  // claims that were given up for lost
-	Stopping bool     `json:"stopping,omitempty"` // cut the attempts short, and report them
+	Stopping bool     `json:"stopping,omitempty"` // reason the attempts short, and report them
 	Over     bool     `json:"over,omitempty"`
 }
 
 // A queue names the JetStream consumer whose tickets need a certain kind of device.
 type queue struct {
-	ID   int        `json:"id"`
-	Want suite.Want `json:"want"`
+	ID     int                `json:"id"`
+	Filter suite.DeviceFilter `json:"want"`
 }
 
 func (q queue) consumer() string { return "queue-" + strconv.Itoa(q.ID) }
@@ -57,12 +57,12 @@ type ticket struct {
 	Job int `json:"job"`
 }
 
-// A report is a message from a worker in the run's stream: a bid, or an event of
+// A report is a message from a worker in the run's stream: a request, or an event of
 // a granted attempt. They share the stream, so that a run always knows how an
-// attempt ended before it sees the next bid for that job.
+// attempt ended before it sees the next request for that job.
 type report struct {
-	Claim string `json:"claim"`
-	Bid   *bid   `json:"bid,omitempty"`
+	Claim   string   `json:"claim"`
+	Request *request `json:"bid,omitempty"`
 
 	Number int          `json:"number,omitempty"` // from 1 within the claim; a message may be stored twice
 	Event  *event.Event `json:"event,omitempty"`
@@ -70,26 +70,26 @@ type report struct {
 	Object string `json:"object,omitempty"`
 }
 
-// A bid asks to run a ticket's job. It is repeated until it is answered.
-type bid struct {
+// A request asks to run a ticket's job. It is repeated until it is answered.
+type request struct {
 	Job    int          `json:"job"`
 	Device suite.Device `json:"device"`
 	Inbox  string       `json:"inbox"`
 }
 
-// An answer goes straight to the bidder. It is never stored, since a grant holds secrets.
+// An answer goes straight to the worker. It is never stored, since a grant holds secrets.
 type answer struct {
-	Verdict verdict `json:"verdict"`
-	Grant   *grant  `json:"grant,omitempty"`
+	Decision decision `json:"verdict"`
+	Grant    *grant   `json:"grant,omitempty"`
 }
 
-type verdict string
+type decision string
 
 const (
-	granted verdict = "granted"
-	done    verdict = "done"  // the job has its result: drop the ticket
-	later   verdict = "later" // not this job, but perhaps the next
-	busy    verdict = "busy"  // no job of this run for now
+	granted decision = "granted"
+	done    decision = "done"  // the job has its result: drop the ticket
+	later   decision = "later" // not this job, but perhaps the next
+	busy    decision = "busy"  // no job of this run for now
 )
 
 // A grant is all that a worker learns about an attempt.
@@ -134,8 +134,8 @@ func (id runID) ticketSubject(queue string) string {
 func (id runID) reportSubject() string { return "droidscene.run." + string(id) + ".reports" }
 
 // remove deletes all that NATS holds of a run.
-func (b *bus) remove(ctx context.Context, id runID) error {
-	return b.persist(ctx, func(ctx context.Context) error {
+func (b *conn) remove(ctx context.Context, id runID) error {
+	return b.retry(ctx, func(ctx context.Context) error {
 		for _, err := range []error{
 			b.js.DeleteObjectStore(ctx, id.files()), b.js.DeleteStream(ctx, id.reports()), b.js.DeleteStream(ctx, id.tickets()),
 		} {

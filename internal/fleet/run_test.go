@@ -37,7 +37,7 @@ func TestAFarmEndsAsALocalRunDoes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			h, near, far := newHub(t, longLease), newRack(t), newRack(t)
+			h, near, far := newNATS(t, longLease), newRack(t), newRack(t)
 			h.worker("w", far)
 			exit, results := h.submit(plan).end(t)
 
@@ -54,7 +54,7 @@ func TestAFarmEndsAsALocalRunDoes(t *testing.T) {
 
 func TestScenariosGoToTheDevicesThatTheyAskFor(t *testing.T) {
 	t.Parallel()
-	h, one, two := newHub(t, longLease), NewRack(t, Phones("a", "b")...), NewRack(t, sim.PhoneOptions{Serial: "a", API: 29})
+	h, one, two := newNATS(t, longLease), NewRack(t, Phones("a", "b")...), NewRack(t, sim.PhoneOptions{Serial: "a", API: 29})
 	h.worker("one", one)
 	h.worker("two", two)
 	scenarios := Marks(t, "old\nrequires: {maxApi: 30}", "pinned\nandroid: {deviceId: b}", "new\nrequires: {minApi: 36}", "absent\nandroid: {deviceId: zz}")
@@ -70,9 +70,9 @@ func TestScenariosGoToTheDevicesThatTheyAskFor(t *testing.T) {
 
 func TestARunSaysWhatTheFarmLacks(t *testing.T) {
 	t.Parallel()
-	for want, h := range map[string]*hub{
-		"no worker answered":                 newHub(t, longLease),
-		"start nats-server with --jetstream": newHub(t, longLease, func(o *server.Options) { o.JetStream = false }),
+	for want, h := range map[string]*natsServer{
+		"no worker answered":                 newNATS(t, longLease),
+		"start nats-server with --jetstream": newNATS(t, longLease, func(o *server.Options) { o.JetStream = false }),
 	} {
 		exit, results := h.submit(suite.Plan{Scenarios: Marks(t, "x"), Grace: time.Millisecond}).end(t)
 		assert.Equal(t, suite.ExitUnreachable, exit)
@@ -82,7 +82,7 @@ func TestARunSaysWhatTheFarmLacks(t *testing.T) {
 
 func TestAKilledWorkersScenarioIsRedeliveredUnlessItForbidsThat(t *testing.T) {
 	t.Parallel()
-	h, doomed, spare := newHub(t, shortLease), hanging(NewRack(t, Phones("a", "b")...)), NewRack(t, Phones("c")...)
+	h, doomed, spare := newNATS(t, shortLease), hanging(NewRack(t, Phones("a", "b")...)), NewRack(t, Phones("c")...)
 	kill := h.process("doomed", doomed, nil)
 	tr := h.submit(suite.Plan{Scenarios: Marks(t, "browse", "buy"+noRestart)})
 	awaitMarks(t, doomed, 2)
@@ -98,7 +98,7 @@ func TestAKilledWorkersScenarioIsRedeliveredUnlessItForbidsThat(t *testing.T) {
 
 func TestARunEndsWhenTheLastSuitableWorkerDies(t *testing.T) {
 	t.Parallel()
-	h, doomed := newHub(t, shortLease), hanging(NewRack(t, sim.PhoneOptions{Serial: "a", API: 29}))
+	h, doomed := newNATS(t, shortLease), hanging(NewRack(t, sim.PhoneOptions{Serial: "a", API: 29}))
 	kill := h.process("doomed", doomed, nil)
 	h.worker("other", NewRack(t, Phones("b")...))
 	tr := h.submit(suite.Plan{Scenarios: Marks(t, "x\nrequires: {api: 29}", "y\nrequires: {api: 29}"), Grace: 2 * time.Second})
@@ -112,7 +112,7 @@ func TestARunEndsWhenTheLastSuitableWorkerDies(t *testing.T) {
 
 func TestAWorkerThatIsStoppedHandsItsScenarioBack(t *testing.T) {
 	t.Parallel()
-	h, first := newHub(t, longLease), hanging(NewRack(t, Phones("a")...))
+	h, first := newNATS(t, longLease), hanging(NewRack(t, Phones("a")...))
 	stop := h.worker("first", first)
 	tr := h.submit(suite.Plan{Scenarios: Marks(t, "x")})
 	awaitMarks(t, first, 1)
@@ -125,7 +125,7 @@ func TestAWorkerThatIsStoppedHandsItsScenarioBack(t *testing.T) {
 
 func TestAnInterruptCancelsTheJobs(t *testing.T) {
 	t.Parallel()
-	h, rack := newHub(t, longLease), hanging(NewRack(t, Phones("a")...))
+	h, rack := newNATS(t, longLease), hanging(NewRack(t, Phones("a")...))
 	h.worker("w", rack)
 	ctx, interrupt := context.WithCancel(t.Context())
 	tr := submit(ctx, suite.Plan{Scenarios: Marks(t, "x", "y")}, Submission{Link: h.link})
@@ -144,7 +144,7 @@ func TestAnInterruptCancelsTheJobs(t *testing.T) {
 
 func TestAnOutageLongerThanALeaseRestartsNothing(t *testing.T) {
 	t.Parallel()
-	h, rack, back := newHub(t, shortLease), NewRack(t, Phones("a", "b")...), make(chan struct{})
+	h, rack, back := newNATS(t, shortLease), NewRack(t, Phones("a", "b")...), make(chan struct{})
 	rack.OnMark(func(*sim.Phone, string) sim.Fault { <-back; return sim.Fault{} })
 	h.worker("w", rack)
 	tr := h.submit(suite.Plan{Scenarios: Marks(t, "x")})
@@ -161,7 +161,7 @@ func TestAnOutageLongerThanALeaseRestartsNothing(t *testing.T) {
 
 func TestARunEndsIfNATSComesBackEmpty(t *testing.T) {
 	t.Parallel()
-	h, rack := newHub(t, shortLease), hanging(NewRack(t, Phones("a")...))
+	h, rack := newNATS(t, shortLease), hanging(NewRack(t, Phones("a")...))
 	empty := t.TempDir()
 	h.worker("w", rack)
 	tr := h.submit(suite.Plan{Scenarios: Marks(t, "x", "y")})
@@ -175,26 +175,26 @@ func TestARunEndsIfNATSComesBackEmpty(t *testing.T) {
 	assert.Equal(t, []string{"x errored @a", "y errored"}, Brief(results))
 }
 
-func TestAWorkerSweepsUpAfterAKilledRun(t *testing.T) {
+func TestAWorkerCleansUpAfterAKilledRun(t *testing.T) {
 	t.Parallel()
-	h := newHub(t, longLease)
-	r := &run{bus: h.bus(), id: runID(strings.Repeat("A", 26))}
+	h := newNATS(t, longLease)
+	r := &run{conn: h.conn(), id: runID(strings.Repeat("A", 26))}
 	require.NoError(t, r.open(t.Context(), nil))
-	r.stopCalling()
-	require.NoError(t, cache{r.bus}.Update(t.Context(), "kept", func([]byte) ([]byte, error) { return []byte("x"), nil }))
+	r.stopHeartbeat()
+	require.NoError(t, cache{r.conn}.Update(t.Context(), "kept", func([]byte) ([]byte, error) { return []byte("x"), nil }))
 	require.Len(t, h.streams(), 5)
 
-	w := &worker{bus: h.bus(), guests: []*guest{newGuest(r.bus, r.id)}}
-	var unheard map[runID]int
+	w := &worker{conn: h.conn(), runs: []*remoteRun{newRemoteRun(r.conn, r.id)}}
+	var silentFor map[runID]int
 	for range abandonedAfter {
-		unheard = w.sweep(t.Context(), unheard)
+		silentFor = w.removeAbandoned(t.Context(), silentFor)
 	}
 	require.Len(t, h.streams(), 5, "the run is still calling")
-	for range beatsPerLease {
-		w.age()
+	for range heartbeatsPerLease {
+		w.countMissedHeartbeats()
 	}
 	for range abandonedAfter {
-		unheard = w.sweep(t.Context(), unheard)
+		silentFor = w.removeAbandoned(t.Context(), silentFor)
 	}
 	assert.ElementsMatch(t, []string{"KV_droidscene_cache", "OBJ_droidscene_cache"}, h.streams())
 }

@@ -35,15 +35,15 @@ type Submission struct {
 // NATS is out of reach, and the only error is that of ctx.
 func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, error) {
 	if len(plan.Scenarios) == 0 {
-		return suite.NewBoard(plan, nil).Close(), nil
+		return suite.NewScheduler(plan, nil).Close(), nil
 	}
 	r := &run{
 		Submission: s, id: runID(rand.Text()), events: plan.Events, farm: newFarm(plan),
-		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, lastBid: map[string]string{},
+		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, lastRequest: map[string]string{},
 	}
-	files := r.pack(plan)
+	files := r.makeBundles(plan)
 	var err error
-	if r.bus, err = s.Link.connect(ctx, "droidscene run"); err == nil {
+	if r.conn, err = s.Link.connect(ctx, "droidscene run"); err == nil {
 		defer r.nc.Close()
 		err = r.checkSizes()
 	}
@@ -51,13 +51,13 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 		return event.Summary{}, err
 	}
 
-	r.board = suite.NewBoard(plan, r.farm)
+	r.scheduler = suite.NewScheduler(plan, r.farm)
 	if slices.ContainsFunc(plan.Scenarios, func(sc *script.Scenario) bool { return sc.ADB != script.ADB{} }) {
 		r.events.Warn("androidAdbPath, remoteAdbHost and remoteAdbPort have no effect on a farm: each worker uses its own adb server")
 	}
 	if err == nil {
 		if err = r.open(ctx, files); err == nil {
-			err = r.conduct(ctx)
+			err = r.loop(ctx)
 		}
 		r.close(ctx)
 	}
@@ -66,11 +66,11 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 	} else if err != nil {
 		r.abandon(suite.Unfinished(event.CauseDevice, err.Error()))
 	}
-	return r.board.Close(), ctx.Err()
+	return r.scheduler.Close(), ctx.Err()
 }
 
-// pack makes each scenario's bundle, and returns the files by number.
-func (r *run) pack(plan suite.Plan) (files []string) {
+// makeBundles makes each scenario's bundle, and returns the files by number.
+func (r *run) makeBundles(plan suite.Plan) (files []string) {
 	numbers := map[string]int{}
 	add := func(sc *script.Scenario, tasks []string) {
 		b := bundle{File: sc.Job.File, Files: map[string]int{}, Variables: sc.Variables(), Overrides: r.Overrides, Tasks: tasks}
@@ -106,11 +106,11 @@ func (r *run) checkSizes() error {
 
 // open makes the run's streams and uploads its files.
 func (r *run) open(ctx context.Context, files []string) error {
-	r.announce(func(*call) {})
-	r.stopCalling = r.keepCalling()
+	r.updateHeartbeat(func(*runHeartbeat) {})
+	r.stopHeartbeat = r.startHeartbeat()
 	limited, cancel := context.WithTimeout(ctx, longestOutage)
 	defer cancel()
-	err := r.persist(limited, func(ctx context.Context) (err error) {
+	err := r.retry(limited, func(ctx context.Context) (err error) {
 		if r.tickets, err = r.js.CreateStream(ctx, jetstream.StreamConfig{
 			Name: r.id.tickets(), Subjects: []string{r.id.ticketSubject("*")}, Retention: jetstream.WorkQueuePolicy,
 		}); err != nil {
@@ -147,8 +147,8 @@ func (r *run) upload(ctx context.Context, number int, name string) error {
 
 // close tells the workers that the run is over, and leaves nothing of it on NATS.
 func (r *run) close(ctx context.Context) {
-	r.stopCalling()
-	r.announce(func(c *call) { c.Over = true })
+	r.stopHeartbeat()
+	r.updateHeartbeat(func(c *runHeartbeat) { c.Over = true })
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
 	defer cancel()
 	if err := r.remove(ctx, r.id); err != nil {
@@ -156,30 +156,30 @@ func (r *run) close(ctx context.Context) {
 	}
 }
 
-// announce changes the run's heartbeat and sends it.
-func (r *run) announce(change func(*call)) {
-	r.callMu.Lock()
-	defer r.callMu.Unlock()
-	r.call.Protocol, r.call.Run = protocol, r.id
-	change(&r.call)
-	r.send(callsSubject, r.call)
+// updateHeartbeat changes the run's heartbeat and sends it.
+func (r *run) updateHeartbeat(change func(*runHeartbeat)) {
+	r.heartbeatMu.Lock()
+	defer r.heartbeatMu.Unlock()
+	r.heartbeat.Protocol, r.heartbeat.Run = protocol, r.id
+	change(&r.heartbeat)
+	r.send(runsSubject, r.heartbeat)
 }
 
-// keepCalling beats apart from the run's loop, which a slow terminal can hold up.
-func (r *run) keepCalling() (stop func()) {
+// startHeartbeat heartbeats apart from the run's loop, which a slow terminal can hold up.
+func (r *run) startHeartbeat() (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
-		for clock.Sleep(ctx, r.beat()) == nil {
-			r.announce(func(*call) {})
+		for clock.Sleep(ctx, r.interval()) == nil {
+			r.updateHeartbeat(func(*runHeartbeat) {})
 		}
 	}()
 	return stop
 }
 
-// post fills one of the board's queues with tickets, and calls the workers to it.
+// post fills one of the scheduler's queues with tickets, and calls the workers to it.
 func (r *run) post(ctx context.Context, q queue, jobs []int) error {
 	subject := r.id.ticketSubject(q.consumer())
-	err := r.persist(ctx, func(ctx context.Context) error {
+	err := r.retry(ctx, func(ctx context.Context) error {
 		_, err := r.tickets.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
 			Durable: q.consumer(), FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: r.lease, MaxAckPending: -1,
 		})
@@ -189,7 +189,7 @@ func (r *run) post(ctx context.Context, q queue, jobs []int) error {
 	const headStart = 100
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		if err = r.store(ctx, subject, ticket{jobs[i]}); err == nil && i == min(headStart, len(jobs)-1) {
-			r.announce(func(c *call) { c.Queues = append(c.Queues, q) })
+			r.updateHeartbeat(func(c *runHeartbeat) { c.Queues = append(c.Queues, q) })
 		}
 	}
 	if err != nil {

@@ -43,7 +43,7 @@ func Work(ctx context.Context, options Worker) error {
 		return err
 	}
 	defer b.nc.Close()
-	w := &worker{Worker: options, bus: b, process: rand.Text(), claims: map[string]context.CancelFunc{}, news: make(chan struct{})}
+	w := &worker{Worker: options, conn: b, process: rand.Text(), claims: map[string]context.CancelFunc{}, wakeup: make(chan struct{})}
 	w.cache = cache{b}
 
 	serials, all := suite.ParseDevices(options.Devices)
@@ -62,7 +62,7 @@ func Work(ctx context.Context, options Worker) error {
 		Events: func(e event.Event) { w.log("%s", e.Body.(*event.Notice).Text) },
 	})
 	defer w.pool.Close()
-	for _, err := range w.pool.Faults() {
+	for _, err := range w.pool.Errors() {
 		w.log("%v", err)
 	}
 	return w.work(ctx)
@@ -70,16 +70,16 @@ func Work(ctx context.Context, options Worker) error {
 
 type worker struct {
 	Worker
-	*bus
+	*conn
 	process string
 	serials []string // those on offer; none means all
 	pool    *suite.Pool
 	cache   replay.Store
 
 	mu      sync.Mutex
-	guests  []*guest                      // the runs that are calling, oldest first
+	runs    []*remoteRun                  // the runs that are calling, oldest first
 	claims  map[string]context.CancelFunc // by claim, what cuts its attempt short
-	news    chan struct{}                 // closed and replaced when there may be work
+	wakeup  chan struct{}                 // closed and replaced when there may be work
 	leaving bool
 }
 
@@ -90,34 +90,34 @@ func (w *worker) log(format string, args ...any) {
 }
 
 func (w *worker) work(ctx context.Context) error {
-	if _, err := listen(w.bus, callsSubject, w.hear); err != nil {
+	if _, err := listen(w.conn, runsSubject, w.onHeartbeat); err != nil {
 		return err
 	}
-	if _, err := listen(w.bus, rollCallSubject, func(struct{}) { w.offer() }); err != nil {
+	if _, err := listen(w.conn, discoverySubject, func(struct{}) { w.sendHeartbeat() }); err != nil {
 		return err
 	}
 	w.log("worker %s is connected to %s", w.Name, w.nc.ConnectedAddr())
 	var tasks sync.WaitGroup
 	tasks.Go(func() {
-		var unheard map[runID]int
+		var silentFor map[runID]int
 		for clock.Sleep(ctx, w.lease) == nil {
-			unheard = w.sweep(ctx, unheard)
+			silentFor = w.removeAbandoned(ctx, silentFor)
 		}
 	})
-	ticker := time.NewTicker(w.beat())
+	ticker := time.NewTicker(w.interval())
 	defer ticker.Stop()
 	known := map[string]suite.Device{}
 	for connected := true; ctx.Err() == nil; {
 		for _, d := range w.devices() {
 			before, seen := known[d.Key()]
 			if !seen {
-				tasks.Go(func() { w.drive(ctx, d.Key()) })
+				tasks.Go(func() { w.serveDevice(ctx, d.Key()) })
 			}
-			if known[d.Key()] = d; !seen || before.Trouble != d.Trouble {
-				w.log("%s", cmp.Or(d.Trouble, "offering "+suite.Inventory([]suite.Device{d})))
+			if known[d.Key()] = d; !seen || before.Problem != d.Problem {
+				w.log("%s", cmp.Or(d.Problem, "offering "+suite.DeviceList([]suite.Device{d})))
 			}
 		}
-		w.offer()
+		w.sendHeartbeat()
 		select {
 		case <-w.pool.Changed():
 			w.wake()
@@ -127,7 +127,7 @@ func (w *worker) work(ctx context.Context) error {
 				w.log("%s", map[bool]string{true: "NATS is back", false: "NATS is out of reach; trying again"}[connected])
 			}
 			if connected {
-				w.age()
+				w.countMissedHeartbeats()
 			}
 		case <-ctx.Done():
 		}
@@ -141,11 +141,11 @@ func (w *worker) leave(tasks *sync.WaitGroup) {
 	w.mu.Lock()
 	w.leaving = true
 	w.mu.Unlock()
-	w.offer()
-	dismissAll := func() { w.dismiss(func(*guest) bool { return true }) }
-	defer time.AfterFunc(cleanUpTime, dismissAll).Stop()
+	w.sendHeartbeat()
+	dropAll := func() { w.dropRuns(func(*remoteRun) bool { return true }) }
+	defer time.AfterFunc(cleanUpTime, dropAll).Stop()
 	tasks.Wait()
-	dismissAll()
+	dropAll()
 	_ = w.nc.FlushTimeout(time.Second) // else the runs notice by our silence
 }
 
@@ -155,27 +155,27 @@ func (w *worker) devices() []suite.Device {
 	})
 }
 
-func (w *worker) offer() {
+func (w *worker) sendHeartbeat() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.send(offersSubject, offer{protocol, w.Name, w.process, w.devices(), slices.Collect(maps.Keys(w.claims)), w.leaving})
+	w.send(workersSubject, workerHeartbeat{protocol, w.Name, w.process, w.devices(), slices.Collect(maps.Keys(w.claims)), w.leaving})
 }
 
 func (w *worker) wake() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	close(w.news)
-	w.news = make(chan struct{})
+	close(w.wakeup)
+	w.wakeup = make(chan struct{})
 }
 
-// hear takes in a run's heartbeat, which also sets idle devices looking for tickets.
-func (w *worker) hear(c call) {
+// onHeartbeat takes in a run's heartbeat, which also sets idle devices looking for tickets.
+func (w *worker) onHeartbeat(c runHeartbeat) {
 	if c.Protocol != protocol || !validRun.MatchString(string(c.Run)) {
 		return
 	}
-	isCaller := func(g *guest) bool { return g.id == c.Run }
+	isSender := func(rr *remoteRun) bool { return rr.id == c.Run }
 	if c.Over {
-		w.dismiss(isCaller)
+		w.dropRuns(isSender)
 		return
 	}
 	defer w.wake()
@@ -184,14 +184,14 @@ func (w *worker) hear(c call) {
 	if w.leaving {
 		return
 	}
-	if !slices.ContainsFunc(w.guests, isCaller) {
-		w.guests = append(w.guests, newGuest(w.bus, c.Run))
+	if !slices.ContainsFunc(w.runs, isSender) {
+		w.runs = append(w.runs, newRemoteRun(w.conn, c.Run))
 	}
-	g := w.guests[slices.IndexFunc(w.guests, isCaller)]
-	g.queues, g.silent = c.Queues, 0
+	rr := w.runs[slices.IndexFunc(w.runs, isSender)]
+	rr.queues, rr.missed = c.Queues, 0
 	if c.Stopping {
-		g.queues = nil
-		g.stop()
+		rr.queues = nil
+		rr.stop()
 	}
 	for _, id := range c.Revoked {
 		if cancel := w.claims[id]; cancel != nil {
@@ -200,27 +200,27 @@ func (w *worker) hear(c call) {
 	}
 }
 
-// age counts a beat of silence against every run, and drops those that died.
-func (w *worker) age() {
-	w.dismiss(func(g *guest) bool {
-		g.silent++
-		return g.silent >= beatsPerLease
+// countMissedHeartbeats counts a missed heartbeat against every run, and drops those that died.
+func (w *worker) countMissedHeartbeats() {
+	w.dropRuns(func(rr *remoteRun) bool {
+		rr.missed++
+		return rr.missed >= heartbeatsPerLease
 	})
 }
 
-func (w *worker) dismiss(which func(*guest) bool) {
-	var left []*guest
+func (w *worker) dropRuns(which func(*remoteRun) bool) {
+	var left []*remoteRun
 	w.mu.Lock()
-	w.guests = slices.DeleteFunc(w.guests, func(g *guest) bool {
-		leaves := which(g)
+	w.runs = slices.DeleteFunc(w.runs, func(rr *remoteRun) bool {
+		leaves := which(rr)
 		if leaves {
-			left = append(left, g)
+			left = append(left, rr)
 		}
 		return leaves
 	})
 	w.mu.Unlock()
-	for _, g := range left {
-		if err := g.close(); err != nil {
+	for _, rr := range left {
+		if err := rr.close(); err != nil {
 			w.log("%v", err)
 		}
 	}
@@ -229,24 +229,24 @@ func (w *worker) dismiss(which func(*guest) bool) {
 // abandonedAfter is how many leases the streams of a killed run are kept.
 const abandonedAfter = 20
 
-// sweep removes what killed runs have left on NATS. It is called once a lease,
+// removeAbandoned removes what killed runs have left on NATS. It is called once a lease,
 // and counts for how many leases each run with streams has been unheard.
-func (w *worker) sweep(ctx context.Context, before map[runID]int) (unheard map[runID]int) {
-	unheard = map[runID]int{}
+func (w *worker) removeAbandoned(ctx context.Context, before map[runID]int) (silentFor map[runID]int) {
+	silentFor = map[runID]int{}
 	for name := range w.js.StreamNames(ctx).Name() {
 		if match := streamOfRun.FindStringSubmatch(name); match != nil {
-			unheard[runID(match[1])] = before[runID(match[1])] + 1
+			silentFor[runID(match[1])] = before[runID(match[1])] + 1
 		}
 	}
 	w.mu.Lock()
-	for _, g := range w.guests {
-		delete(unheard, g.id)
+	for _, rr := range w.runs {
+		delete(silentFor, rr.id)
 	}
 	w.mu.Unlock()
-	for id, leases := range unheard {
+	for id, leases := range silentFor {
 		if leases >= abandonedAfter && w.remove(ctx, id) == nil {
 			w.log("removed the streams of run %s, which was abandoned", id)
 		}
 	}
-	return unheard
+	return silentFor
 }

@@ -14,17 +14,17 @@ type Device struct {
 	event.Device
 	Server string `json:"server"`           // the address of its adb server
 	Worker string `json:"worker,omitempty"` // on a farm, the worker that offers it
-	// Trouble says why it cannot be used now, and what to do about it.
-	Trouble string `json:"trouble,omitempty"`
-	// Coming marks trouble that should pass by itself, such as a boot.
-	Coming bool `json:"coming,omitempty"`
+	// Problem says why it cannot be used now, and what to do about it.
+	Problem string `json:"trouble,omitempty"`
+	// Starting marks a problem that should pass by itself, such as a boot.
+	Starting bool `json:"coming,omitempty"`
 }
 
 // Key tells devices apart: two servers may each have an emulator-5554.
 func (d Device) Key() string { return d.Worker + "|" + d.Server + "|" + d.Serial }
 
 // Ready reports whether the device can take a scenario.
-func (d Device) Ready() bool { return d.Trouble == "" }
+func (d Device) Ready() bool { return d.Problem == "" }
 
 func (d Device) String() string {
 	if d.Host == "" {
@@ -33,50 +33,50 @@ func (d Device) String() string {
 	return d.Serial + " on " + d.Host
 }
 
-// A Want says which devices can run a job. An empty field leaves it open.
-type Want struct {
+// A DeviceFilter says which devices can run a job. An empty field leaves it open.
+type DeviceFilter struct {
 	Key      string          `json:"key,omitempty"`
 	Serials  []string        `json:"serials,omitempty"`
 	Servers  []string        `json:"servers,omitempty"`
 	Requires script.Requires `json:"requires,omitzero"`
 }
 
-// WantOf combines a scenario's wishes with the serials chosen for the run. A pin wins.
-func WantOf(sc *script.Scenario, serials []string) Want {
+// FilterOf combines a scenario's requirements with the serials chosen for the run. Its deviceId wins.
+func FilterOf(sc *script.Scenario, serials []string) DeviceFilter {
 	if sc.DeviceID != "" {
 		serials = []string{sc.DeviceID}
 	}
-	return Want{Serials: serials, Requires: sc.Requires}
+	return DeviceFilter{Serials: serials, Requires: sc.Requires}
 }
 
-// names reports whether d is among those asked for, whatever its properties.
-func (w Want) names(d Device) bool {
-	return (w.Key == "" || w.Key == d.Key()) &&
-		(len(w.Serials) == 0 || slices.Contains(w.Serials, d.Serial)) &&
-		(len(w.Servers) == 0 || slices.Contains(w.Servers, d.Server))
+// selects reports whether d is among those asked for, whatever its properties.
+func (f DeviceFilter) selects(d Device) bool {
+	return (f.Key == "" || f.Key == d.Key()) &&
+		(len(f.Serials) == 0 || slices.Contains(f.Serials, d.Serial)) &&
+		(len(f.Servers) == 0 || slices.Contains(f.Servers, d.Server))
 }
 
-// Takes reports whether d can run the job now.
-func (w Want) Takes(d Device) bool {
-	return d.Ready() && w.names(d) && w.Requires.Matches(d.Device)
+// Matches reports whether d can run the job now.
+func (f DeviceFilter) Matches(d Device) bool {
+	return d.Ready() && f.selects(d) && f.Requires.Matches(d.Device)
 }
 
-// mightTake also allows a device that is in trouble or has not yet said what it is.
-func (w Want) mightTake(d Device) bool {
-	return w.names(d) && (d.API == 0 || w.Requires.Matches(d.Device))
+// mightMatch also allows a device that has a problem or has not yet said what it is.
+func (f DeviceFilter) mightMatch(d Device) bool {
+	return f.selects(d) && (d.API == 0 || f.Requires.Matches(d.Device))
 }
 
 // String describes the device: `device emulator-5554`, `device with API 30 or later`.
-func (w Want) String() string {
-	text := strings.TrimSpace("device " + strings.Join(w.Serials, " or "))
-	if !w.Requires.IsZero() {
-		text += " with " + w.Requires.String()
+func (f DeviceFilter) String() string {
+	text := strings.TrimSpace("device " + strings.Join(f.Serials, " or "))
+	if !f.Requires.IsZero() {
+		text += " with " + f.Requires.String()
 	}
 	return text
 }
 
-// Inventory lists devices for a message.
-func Inventory(devices []Device) string {
+// DeviceList lists devices for a message.
+func DeviceList(devices []Device) string {
 	const most = 10
 	var names []string
 	for _, d := range devices[:min(most, len(devices))] {

@@ -141,7 +141,7 @@ func TestAnInterruptedRunGivesEveryScenarioAResult(t *testing.T) {
 	assert.Equal(t, []string{"x passed @a", "y interrupted @a", "z interrupted"}, Brief(results))
 }
 
-func TestTwoRunsTakeTurnsOnADevice(t *testing.T) {
+func TestTwoRunsWaitForEachOtherOnADevice(t *testing.T) {
 	t.Parallel()
 	rack, gate := NewRack(t, Phones("a")...), make(chan struct{})
 	rack.OnMark(func(*sim.Phone, string) sim.Fault { return hold(t, gate) })

@@ -16,8 +16,8 @@ var all = []string{"all"}
 // patient is a grace time for tests in which the device does come.
 const patient = time.Minute
 
-// A trial is a run under way.
-type trial struct {
+// A testRun is a run under way.
+type testRun struct {
 	Record
 	exit chan int
 	err  error
@@ -31,8 +31,8 @@ func hostOf(t *testing.T, racks ...*Rack) suite.Host {
 	return Host(t.TempDir(), addresses...)
 }
 
-func start(ctx context.Context, plan suite.Plan, host suite.Host) *trial {
-	tr := &trial{exit: make(chan int, 1)}
+func start(ctx context.Context, plan suite.Plan, host suite.Host) *testRun {
+	tr := &testRun{exit: make(chan int, 1)}
 	if plan.Events = tr.Sink; plan.Grace == 0 {
 		plan.Grace = 50 * time.Millisecond
 	}
@@ -44,7 +44,7 @@ func start(ctx context.Context, plan suite.Plan, host suite.Host) *trial {
 	return tr
 }
 
-func (tr *trial) end(t *testing.T) (exit int, results []event.Result) {
+func (tr *testRun) end(t *testing.T) (exit int, results []event.Result) {
 	t.Helper()
 	exit = <-tr.exit
 	return exit, tr.Results(t)

@@ -52,12 +52,12 @@ func Unfinished(cause event.Cause, message string) event.Attempt {
 	return event.Attempt{Status: cause.Status(), Failure: &event.Failure{Cause: cause, Message: message}}
 }
 
-// conclude turns a job's attempts into its result. cut is why the job gets no
+// resultOf turns a job's attempts into its result. reason is why the job gets no
 // further attempt that it was due, or the zero value.
 //
 // A verdict on the app stands over whatever went wrong afterwards: a failure
 // whose retry loses its device is still a failure.
-func conclude(job event.Job, attempts []event.Attempt, cut event.Attempt) event.Result {
+func resultOf(job event.Job, attempts []event.Attempt, reason event.Attempt) event.Result {
 	result := event.Result{Job: job, Attempts: attempts}
 	var verdict, last event.Attempt
 	for _, a := range attempts {
@@ -70,8 +70,8 @@ func conclude(job event.Job, attempts []event.Attempt, cut event.Attempt) event.
 	switch {
 	case verdict.Status != "":
 		last = verdict
-	case len(attempts) == 0 || cut.Status == event.Interrupted:
-		last = cut
+	case len(attempts) == 0 || reason.Status == event.Interrupted:
+		last = reason
 	}
 	result.Status, result.Failure = last.Status, last.Failure
 	return result

@@ -25,9 +25,9 @@ var (
 
 func TestHowAttemptsBecomeAResult(t *testing.T) {
 	for i, c := range []struct {
-		attempts  []event.Attempt
-		cut, want event.Attempt
-		flaky     bool
+		attempts     []event.Attempt
+		reason, want event.Attempt
+		flaky        bool
 	}{
 		{[]event.Attempt{lost, pass}, none, pass, false},
 		{[]event.Attempt{outage, pass}, none, pass, false},
@@ -39,7 +39,7 @@ func TestHowAttemptsBecomeAResult(t *testing.T) {
 		{[]event.Attempt{lost}, skipped("stopped"), lost, false},
 		{nil, skipped("stopped"), skipped("stopped"), false},
 	} {
-		result := conclude(event.Job{}, c.attempts, c.cut)
+		result := resultOf(event.Job{}, c.attempts, c.reason)
 		assert.Equal(t, []any{c.want.Status, c.want.Failure, c.flaky}, []any{result.Status, result.Failure, result.Flaky}, "case %d", i)
 	}
 }
@@ -93,13 +93,13 @@ func TestAKilledProcessLeavesNoLock(t *testing.T) {
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	require.Equal(t, "<nil>\n", line)
 
-	var told []string
+	var notified []string
 	unlock, err := Lock(t.Context(), "lab.test:5037", serial, func(text string) {
-		told = append(told, text)
+		notified = append(notified, text)
 		assert.NoError(t, holder.Process.Kill())
 	})
 	require.NoError(t, err)
 	unlock()
-	require.Equal(t, []string{inUse(serial)}, told)
+	require.Equal(t, []string{inUse(serial)}, notified)
 	assert.Error(t, holder.Wait())
 }

@@ -25,9 +25,9 @@ type Pool struct {
 	spawn   func(func(context.Context)) // runs until Close
 	tasks   sync.WaitGroup
 
-	mu      sync.Mutex
-	members map[string]*member // by key; one that has left stays, in trouble
-	faults  map[string]error   // by server address or host:port serial: why it could not be reached
+	mu    sync.Mutex
+	byKey map[string]*pooledDevice // by key; one that has left stays, with a Problem
+	errs  map[string]error         // by server address or host:port serial: why it could not be reached
 }
 
 // PoolOptions say how a Pool is used.
@@ -43,9 +43,9 @@ type PoolOptions struct {
 
 // OpenPool lists the host's devices and starts to follow them.
 func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
-	host.Rest, o.Grace = cmp.Or(host.Rest, time.Second), cmp.Or(o.Grace, defaultGrace)
+	host.RetryDelay, o.Grace = cmp.Or(host.RetryDelay, time.Second), cmp.Or(o.Grace, defaultGrace)
 	host.Servers = distinct(host.Servers)
-	p := &Pool{host: host, options: o, changed: make(chan struct{}, 1), members: map[string]*member{}, faults: map[string]error{}}
+	p := &Pool{host: host, options: o, changed: make(chan struct{}, 1), byKey: map[string]*pooledDevice{}, errs: map[string]error{}}
 	ctx, p.stop = context.WithCancel(ctx)
 	p.spawn = func(f func(context.Context)) { p.tasks.Go(func() { f(ctx) }) }
 
@@ -53,7 +53,7 @@ func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
 	for _, server := range host.Servers {
 		first.Go(func() {
 			list, err := server.Devices(ctx)
-			p.setFault(address(server), err)
+			p.setError(address(server), err)
 			p.update(server, list)
 		})
 	}
@@ -105,8 +105,8 @@ func (p *Pool) signal() {
 func (p *Pool) Devices() []Device {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	devices := make([]Device, 0, len(p.members))
-	for _, m := range p.members {
+	devices := make([]Device, 0, len(p.byKey))
+	for _, m := range p.byKey {
 		devices = append(devices, m.view())
 	}
 	slices.SortFunc(devices, func(a, b Device) int {
@@ -119,26 +119,26 @@ func (p *Pool) Devices() []Device {
 func (p *Pool) Device(key string) Device {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.members[key].view()
+	return p.byKey[key].view()
 }
 
-// Faults lists the servers, and the host:port serials, that could not be reached.
-func (p *Pool) Faults() map[string]error {
+// Errors lists the servers, and the host:port serials, that could not be reached.
+func (p *Pool) Errors() map[string]error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	faults := map[string]error{}
-	for name, err := range p.faults {
+	errs := map[string]error{}
+	for name, err := range p.errs {
 		if err != nil {
-			faults[name] = err
+			errs[name] = err
 		}
 	}
-	return faults
+	return errs
 }
 
-func (p *Pool) setFault(name string, err error) {
+func (p *Pool) setError(name string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.faults[name] = err
+	p.errs[name] = err
 }
 
 // TryLock keeps other processes from d until unlock is called. It returns
@@ -154,7 +154,7 @@ func (p *Pool) TryLock(d Device) (unlock func(), err error) {
 func (p *Pool) Fail(d Device, why string) event.Attempt {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.setAside(p.members[d.Key()], why)
+	p.setAside(p.byKey[d.Key()], why)
 	return Unfinished(event.CauseDevice, why)
 }
 
@@ -162,7 +162,7 @@ func (p *Pool) Fail(d Device, why string) event.Attempt {
 // host's stage for this attempt. A device error sets d aside.
 func (p *Pool) Play(ctx context.Context, d Device, sc *script.Scenario, adjust func(*play.Stage)) event.Attempt {
 	p.mu.Lock()
-	m := p.members[d.Key()]
+	m := p.byKey[d.Key()]
 	p.mu.Unlock()
 	stage := p.host.Stage
 	stage.Server, stage.Serial = m.server, d.Serial
@@ -179,7 +179,7 @@ func (p *Pool) Play(ctx context.Context, d Device, sc *script.Scenario, adjust f
 	if i := slices.IndexFunc(failures, func(f *event.Failure) bool { return f != nil && f.Cause == event.CauseDevice }); i >= 0 {
 		p.setAside(m, failures[i].Message)
 	} else {
-		m.strikes = 0
+		m.errorsInRow = 0
 	}
 	return attempt
 }
@@ -188,32 +188,32 @@ func (p *Pool) track(ctx context.Context, server *adb.Server) {
 	for {
 		err := server.Track(ctx, func(list []adb.Listing) {
 			if len(list) > 0 {
-				p.setFault(address(server), nil)
+				p.setError(address(server), nil)
 			}
 			p.update(server, list)
 		})
 		if ctx.Err() != nil {
 			return
 		}
-		p.setFault(address(server), err)
+		p.setError(address(server), err)
 		p.update(server, nil)
-		_ = clock.Sleep(ctx, p.host.Rest)
+		_ = clock.Sleep(ctx, p.host.RetryDelay)
 	}
 }
 
 // connect attaches a host:port device to the first server that can reach it, unless one has it.
 func (p *Pool) connect(ctx context.Context, serial string) {
-	want := Want{Serials: []string{serial}, Servers: p.options.Connect[serial]}
+	filter := DeviceFilter{Serials: []string{serial}, Servers: p.options.Connect[serial]}
 	for _, d := range p.Devices() {
-		if want.names(d) {
+		if filter.selects(d) {
 			if _, listed := p.listing(d); listed {
 				return
 			}
-			want.Servers = []string{d.Server}
+			filter.Servers = []string{d.Server}
 		}
 	}
 	for _, server := range p.host.Servers {
-		if len(want.Servers) > 0 && !slices.Contains(want.Servers, address(server)) {
+		if len(filter.Servers) > 0 && !slices.Contains(filter.Servers, address(server)) {
 			continue
 		}
 		var list []adb.Listing
@@ -221,7 +221,7 @@ func (p *Pool) connect(ctx context.Context, serial string) {
 		if err == nil {
 			list, err = server.Devices(ctx)
 		}
-		if p.setFault(serial, err); err == nil {
+		if p.setError(serial, err); err == nil {
 			p.update(server, list)
 			return
 		}
@@ -230,7 +230,7 @@ func (p *Pool) connect(ctx context.Context, serial string) {
 
 // keepConnected matters after a restart of the adb server, which forgets such devices.
 func (p *Pool) keepConnected(ctx context.Context, serial string) {
-	for clock.Sleep(ctx, 2*p.host.Rest) == nil {
+	for clock.Sleep(ctx, 2*p.host.RetryDelay) == nil {
 		p.connect(ctx, serial)
 	}
 }
@@ -238,6 +238,6 @@ func (p *Pool) keepConnected(ctx context.Context, serial string) {
 func (p *Pool) listing(d Device) (listing adb.Listing, listed bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m := p.members[d.Key()]
+	m := p.byKey[d.Key()]
 	return m.listing, m.listed
 }

@@ -14,11 +14,11 @@ import (
 // ctx ends, and the only error is that of ctx.
 func Run(ctx context.Context, plan Plan, host Host) (event.Summary, error) {
 	if len(plan.Scenarios) == 0 {
-		return NewBoard(plan, nil).Close(), nil
+		return NewScheduler(plan, nil).Close(), nil
 	}
-	// Nothing comes before RunStarted. The remarks tell of any trouble until then.
+	// Nothing comes before RunStarted. The warnings cover any problem until then.
 	var started atomic.Bool
-	site, err := openLocal(ctx, plan, host, func(e event.Event) {
+	source, err := openLocal(ctx, plan, host, func(e event.Event) {
 		if started.Load() {
 			plan.Events.Emit(e.Body)
 		}
@@ -27,30 +27,30 @@ func Run(ctx context.Context, plan Plan, host Host) (event.Summary, error) {
 		return event.Summary{}, err
 	}
 	r := &runner{
-		board: NewBoard(plan, site), pool: site.pool, ended: make(chan outcome),
-		unlock: map[string]func(){}, told: map[string]bool{},
+		scheduler: NewScheduler(plan, source), pool: source.pool, ended: make(chan outcome),
+		unlock: map[string]func(){}, notified: map[string]bool{},
 	}
 	started.Store(true)
-	for _, remark := range site.remarks(plan) {
-		r.board.plan.Events.Warn("%s", remark)
+	for _, warning := range source.warnings(plan) {
+		r.scheduler.plan.Events.Warn("%s", warning)
 	}
 	r.run(ctx)
-	site.pool.Close()
-	return r.board.Close(), ctx.Err()
+	source.pool.Close()
+	return r.scheduler.Close(), ctx.Err()
 }
 
-// A runner hands a board's jobs to a pool's devices.
+// A runner hands a scheduler's jobs to a pool's devices.
 type runner struct {
-	board  *Board
-	pool   *Pool
-	ended  chan outcome
-	unlock map[string]func() // by key, the devices that this run holds
-	told   map[string]bool   // by key, the devices that it has said it waits for
+	scheduler *Scheduler
+	pool      *Pool
+	ended     chan outcome
+	unlock    map[string]func() // by key, the devices that this run holds
+	notified  map[string]bool   // by key, the devices that it has said it waits for
 }
 
 type outcome struct {
-	turn    *Turn
-	attempt event.Attempt
+	attempt *Attempt
+	result  event.Attempt
 }
 
 func (r *runner) run(ctx context.Context) {
@@ -59,20 +59,20 @@ func (r *runner) run(ctx context.Context) {
 	interrupt := ctx.Done()
 	for {
 		devices := r.pool.Devices()
-		r.board.SetDevices(devices)
+		r.scheduler.SetDevices(devices)
 		if ctx.Err() != nil {
 			interrupt = nil
-			r.board.Interrupt()
+			r.scheduler.Interrupt()
 		}
 		for _, d := range devices {
-			r.employ(ctx, d)
+			r.dispatch(ctx, d)
 		}
-		if r.board.Settle() {
+		if r.scheduler.Done() {
 			return
 		}
 		select {
 		case o := <-r.ended:
-			r.board.End(o.turn, o.attempt)
+			r.scheduler.End(o.attempt, o.result)
 		case <-r.pool.Changed():
 		case <-ticker.C:
 		case <-interrupt:
@@ -80,16 +80,16 @@ func (r *runner) run(ctx context.Context) {
 	}
 }
 
-// employ starts d's next job, if it is free and has one. A run keeps a device
+// dispatch starts d's next job, if it is free and has one. A run keeps a device
 // for as long as it has work for it, so that no other run comes between two of
 // its files, and not a moment longer, so that two runs cannot block each other.
-func (r *runner) employ(ctx context.Context, d Device) {
+func (r *runner) dispatch(ctx context.Context, d Device) {
 	key := d.Key()
-	if r.board.running[key] != nil {
+	if r.scheduler.running[key] != nil {
 		return
 	}
-	job := r.board.Next(d)
-	if job == nil || r.board.Busy(d) {
+	job := r.scheduler.Next(d)
+	if job == nil || r.scheduler.Busy(d) {
 		if unlock := r.unlock[key]; unlock != nil {
 			unlock()
 			delete(r.unlock, key)
@@ -99,10 +99,10 @@ func (r *runner) employ(ctx context.Context, d Device) {
 	if r.unlock[key] == nil && !r.acquire(d) {
 		return
 	}
-	turn := r.board.Begin(job, d)
+	attempt := r.scheduler.Begin(job, d)
 	go func() {
-		r.ended <- outcome{turn, r.pool.Play(ctx, d, turn.Job.Scenario, func(s *play.Stage) {
-			s.Retry, s.Events = turn.Retry, turn.Events
+		r.ended <- outcome{attempt, r.pool.Play(ctx, d, attempt.Job.Scenario, func(s *play.Stage) {
+			s.Retry, s.Events = attempt.Retry, attempt.Events
 		})}
 	}()
 }
@@ -112,9 +112,9 @@ func (r *runner) acquire(d Device) bool {
 	switch {
 	case unlock != nil:
 		r.unlock[d.Key()] = unlock
-	case err == nil && !r.told[d.Key()]:
-		r.told[d.Key()] = true
-		r.board.plan.Events.Notify("%s", inUse(d.String()))
+	case err == nil && !r.notified[d.Key()]:
+		r.notified[d.Key()] = true
+		r.scheduler.plan.Events.Notify("%s", inUse(d.String()))
 	}
 	return unlock != nil
 }

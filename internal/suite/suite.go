@@ -2,7 +2,7 @@
 // result whatever the devices do.
 //
 // Select narrows the scenarios down, and Run runs them on this computer's
-// devices. The two halves of Run also serve a farm: a Board decides what runs
+// devices. The two halves of Run also serve a farm: a Scheduler decides what runs
 // next and what each result is, and a Pool looks after one host's devices.
 package suite
 
@@ -51,8 +51,8 @@ type Host struct {
 	Stage play.Stage
 	// LockDir holds the devices' lock files; "" is the one that all processes share.
 	LockDir string
-	// Rest is the first pause before a device that was set aside is tried again (1 s).
-	Rest time.Duration
+	// RetryDelay is the first pause before a device that was set aside is tried again (1 s).
+	RetryDelay time.Duration
 }
 
 // ParseDevices reads the values of --device. With all, serials still lists

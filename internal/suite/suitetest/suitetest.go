@@ -24,7 +24,7 @@ import (
 
 // Host is a host with short waits, on the adb servers at these addresses.
 func Host(lockDir string, addresses ...string) suite.Host {
-	host := suite.Host{LockDir: lockDir, Rest: 20 * time.Millisecond, Stage: play.Stage{
+	host := suite.Host{LockDir: lockDir, RetryDelay: 20 * time.Millisecond, Stage: play.Stage{
 		Device: adb.Options{DropTimeout: 200 * time.Millisecond}, Patience: loop.Brisk, Getenv: func(string) string { return "" },
 	}}
 	for _, address := range addresses {

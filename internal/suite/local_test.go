@@ -114,7 +114,7 @@ func TestEachDevice(t *testing.T) {
 	}
 }
 
-func TestEachDeviceOwesAResultToADeviceThatNeverCame(t *testing.T) {
+func TestEachDeviceGivesAResultForADeviceThatNeverCame(t *testing.T) {
 	t.Parallel()
 	exit, results := run(t, suite.Plan{Scenarios: Marks(t, "x"), Devices: []string{"a,gone"}, EachDevice: true}, NewRack(t, Phones("a")...))
 	assert.Equal(t, suite.ExitUnreachable, exit)

@@ -15,32 +15,32 @@ import (
 	"droidscene/internal/clock"
 )
 
-// A bus is a connection to NATS.
-type bus struct {
+// A conn is a connection to NATS.
+type conn struct {
 	nc    *nats.Conn
 	js    jetstream.JetStream
 	lease time.Duration
 }
 
-// beat is the pace of heartbeats and of polling.
-func (b *bus) beat() time.Duration { return b.lease / beatsPerLease }
+// interval is the pace of heartbeats and of polling.
+func (b *conn) interval() time.Duration { return b.lease / heartbeatsPerLease }
 
-// Silence is counted in beats spent connected, never by the clock, so that an
+// Silence is counted in heartbeats spent connected, never by the clock, so that an
 // outage of NATS or a suspended laptop makes nobody look dead.
-const beatsPerLease = 15
+const heartbeatsPerLease = 15
 
 // messageLimit leaves room for the envelope around a bundle or an event.
-func (b *bus) messageLimit() int { return int(b.nc.MaxPayload()) / 8 * 7 }
+func (b *conn) messageLimit() int { return int(b.nc.MaxPayload()) / 8 * 7 }
 
 // send publishes a plain message. One that is lost is made up for by the next.
-func (b *bus) send(subject string, message any) {
+func (b *conn) send(subject string, message any) {
 	if data, err := json.Marshal(message); err == nil {
 		_ = b.nc.Publish(subject, data)
 	}
 }
 
 // listen passes on the messages of a subject, leaving out those that are not a T.
-func listen[T any](b *bus, subject string, f func(T)) (*nats.Subscription, error) {
+func listen[T any](b *conn, subject string, f func(T)) (*nats.Subscription, error) {
 	return b.nc.Subscribe(subject, func(m *nats.Msg) {
 		var message T
 		if json.Unmarshal(m.Data, &message) == nil {
@@ -50,41 +50,41 @@ func listen[T any](b *bus, subject string, f func(T)) (*nats.Subscription, error
 }
 
 // store puts a message in its stream, perhaps more than once.
-func (b *bus) store(ctx context.Context, subject string, message any) error {
+func (b *conn) store(ctx context.Context, subject string, message any) error {
 	data, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	return b.persist(ctx, func(ctx context.Context) error {
+	return b.retry(ctx, func(ctx context.Context) error {
 		_, err := b.js.Publish(ctx, subject, data)
 		return err
 	})
 }
 
-// persist repeats a short exchange with NATS for as long as NATS is merely away.
-func (b *bus) persist(ctx context.Context, try func(context.Context) error) error {
-	return b.insist(ctx, b.lease, try)
+// retry repeats a short exchange with NATS for as long as NATS is merely away.
+func (b *conn) retry(ctx context.Context, try func(context.Context) error) error {
+	return b.retryWithin(ctx, b.lease, try)
 }
 
 // transfer is persist for what may take long, such as an APK.
-func (b *bus) transfer(ctx context.Context, try func(context.Context) error) error {
-	return b.insist(ctx, time.Hour, try)
+func (b *conn) transfer(ctx context.Context, try func(context.Context) error) error {
+	return b.retryWithin(ctx, time.Hour, try)
 }
 
-func (b *bus) insist(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
+func (b *conn) retryWithin(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
 	for {
 		broken, err := b.once(ctx, limit, try)
-		if refusal := b.refusal(); err != nil && refusal != nil {
-			return refusal
+		if permissionError := b.permissionError(); err != nil && permissionError != nil {
+			return permissionError
 		}
-		if err == nil || !broken && !passing(err) || clock.Sleep(ctx, b.beat()/4) != nil {
+		if err == nil || !broken && !temporary(err) || clock.Sleep(ctx, b.interval()/4) != nil {
 			return err
 		}
 	}
 }
 
-// refusal explains an exchange that got no answer because this user may not make it.
-func (b *bus) refusal() error {
+// permissionError explains an exchange that got no answer because this user may not make it.
+func (b *conn) permissionError() error {
 	if err := b.nc.LastError(); errors.Is(err, nats.ErrPermissionViolation) {
 		return fmt.Errorf("%w; the NATS user needs droidscene.>, _INBOX.> and JetStream's own subjects", err)
 	}
@@ -92,7 +92,7 @@ func (b *bus) refusal() error {
 }
 
 // once cuts a try short when the connection breaks, since its answer will not come.
-func (b *bus) once(ctx context.Context, limit time.Duration, try func(context.Context) error) (broken bool, err error) {
+func (b *conn) once(ctx context.Context, limit time.Duration, try func(context.Context) error) (broken bool, err error) {
 	breaks := b.nc.StatusChanged(nats.RECONNECTING)
 	defer b.nc.RemoveStatusListener(breaks)
 	before := b.nc.Stats().Reconnects
@@ -109,8 +109,8 @@ func (b *bus) once(ctx context.Context, limit time.Duration, try func(context.Co
 	return ctx.Err() != nil || b.nc.IsReconnecting() || b.nc.Stats().Reconnects != before, err
 }
 
-// passing reports whether err is what a server gives as it stops, starts or labours.
-func passing(err error) bool {
+// temporary reports whether err is what a server gives as it stops, starts or labours.
+func temporary(err error) bool {
 	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
 		const unavailable jetstream.ErrorCode = 10008
 		return api.ErrorCode == unavailable || api.ErrorCode == jetstream.JSErrCodeJetStreamNotEnabled ||
@@ -125,11 +125,11 @@ func passing(err error) bool {
 }
 
 // whileReachable returns a context that ends when NATS has been away for too long.
-func (b *bus) whileReachable(ctx context.Context) (context.Context, context.CancelFunc) {
+func (b *conn) whileReachable(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
-		for away := time.Duration(0); away < longestOutage && clock.Sleep(ctx, b.beat()) == nil; away += b.beat() {
+		for away := time.Duration(0); away < longestOutage && clock.Sleep(ctx, b.interval()) == nil; away += b.interval() {
 			if b.nc.IsConnected() {
 				away = 0
 			}

@@ -14,39 +14,39 @@ import (
 )
 
 const (
-	longestRest = time.Minute
-	bootTimeout = 3 * time.Minute
+	maxRetryDelay = time.Minute
+	bootTimeout   = 3 * time.Minute
 	// describeWait keeps one hung device from holding up the start of a run.
 	describeWait = 2 * time.Second
 )
 
-// A member is a Pool's record of one device, guarded by the pool's mutex.
-type member struct {
+// A pooledDevice is a Pool's record of one device, guarded by the pool's mutex.
+type pooledDevice struct {
 	device  Device
 	server  *adb.Server
 	listing adb.Listing
 	listed  bool
 
-	comeBy     time.Time // until when it may be starting up; zero once it has been online
-	describing bool
-	aside      string // why it was set aside
-	strikes    int    // device errors in a row
+	startDeadline time.Time // until when it may be starting up; zero once it has been online
+	describing    bool
+	asideReason   string // why it was set aside
+	errorsInRow   int    // device errors in a row
 }
 
-func (m *member) online() bool { return m.listed && m.listing.Ready() == nil }
+func (m *pooledDevice) online() bool { return m.listed && m.listing.Ready() == nil }
 
-func (m *member) view() Device {
+func (m *pooledDevice) view() Device {
 	d := m.device
 	switch {
-	case m.aside != "":
-		d.Trouble = fmt.Sprintf("%s was set aside: %s", d, m.aside)
+	case m.asideReason != "":
+		d.Problem = fmt.Sprintf("%s was set aside: %s", d, m.asideReason)
 	case !m.listed:
-		d.Trouble = fmt.Sprintf("%s was disconnected and has not come back", d)
+		d.Problem = fmt.Sprintf("%s was disconnected and has not come back", d)
 	case !m.online():
-		d.Trouble = m.listing.Ready().Error()
-		d.Coming = time.Now().Before(m.comeBy) && slices.Contains([]string{"offline", "connecting", "authorizing"}, m.listing.State)
+		d.Problem = m.listing.Ready().Error()
+		d.Starting = time.Now().Before(m.startDeadline) && slices.Contains([]string{"offline", "connecting", "authorizing"}, m.listing.State)
 	case m.describing:
-		d.Trouble, d.Coming = fmt.Sprintf("%s has not yet said what it is", d), true
+		d.Problem, d.Starting = fmt.Sprintf("%s has not yet said what it is", d), true
 	}
 	return d
 }
@@ -56,15 +56,15 @@ func (p *Pool) update(server *adb.Server, list []adb.Listing) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.signal()
-	for _, m := range p.members {
+	for _, m := range p.byKey {
 		m.listed = m.listed && m.server != server
 	}
 	for _, listing := range list {
-		m := p.admit(server, listing)
+		m := p.findOrAdd(server, listing)
 		m.listing, m.listed = listing, true
 		m.device.Model = cmp.Or(m.device.Model, listing.Model)
-		if m.online() && !m.comeBy.IsZero() {
-			m.comeBy = time.Time{}
+		if m.online() && !m.startDeadline.IsZero() {
+			m.startDeadline = time.Time{}
 			if m.describing = p.options.Describe; m.describing {
 				p.spawn(func(ctx context.Context) { p.describe(ctx, m) })
 			}
@@ -72,11 +72,11 @@ func (p *Pool) update(server *adb.Server, list []adb.Listing) {
 	}
 }
 
-// admit returns the member for a listing, which may be new.
-func (p *Pool) admit(server *adb.Server, listing adb.Listing) *member {
+// findOrAdd returns the record for a listing, which may be new.
+func (p *Pool) findOrAdd(server *adb.Server, listing adb.Listing) *pooledDevice {
 	d := Device{Server: address(server), Worker: p.options.Worker}
 	d.Serial, d.Host = listing.Serial, d.Worker
-	if m := p.members[d.Key()]; m != nil {
+	if m := p.byKey[d.Key()]; m != nil {
 		return m
 	}
 	if len(p.host.Servers) > 1 {
@@ -86,26 +86,26 @@ func (p *Pool) admit(server *adb.Server, listing adb.Listing) *member {
 	if strings.HasPrefix(d.Serial, "emulator-") { // it is listed as offline for most of its boot
 		wait = cmp.Or(p.host.Stage.Device.BootTimeout, bootTimeout)
 	}
-	m := &member{device: d, server: server, comeBy: time.Now().Add(wait)}
-	p.members[d.Key()] = m
+	m := &pooledDevice{device: d, server: server, startDeadline: time.Now().Add(wait)}
+	p.byKey[d.Key()] = m
 	time.AfterFunc(wait, p.signal)
 	return m
 }
 
-func (p *Pool) describe(ctx context.Context, m *member) {
+func (p *Pool) describe(ctx context.Context, m *pooledDevice) {
 	props, err := m.server.Props(ctx, m.device.Serial)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.signal()
 	m.describing = false
 	if err == nil {
-		m.learn(props)
+		m.setProps(props)
 	} else if ctx.Err() == nil {
 		p.setAside(m, err.Error())
 	}
 }
 
-func (m *member) learn(props adb.Props) {
+func (m *pooledDevice) setProps(props adb.Props) {
 	m.device.Model, m.device.Release, m.device.API = props.Model, props.Release, props.API
 }
 
@@ -125,7 +125,7 @@ func (p *Pool) awaitDescriptions(ctx context.Context) {
 func (p *Pool) describing() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, m := range p.members {
+	for _, m := range p.byKey {
 		if m.describing {
 			return true
 		}
@@ -133,21 +133,21 @@ func (p *Pool) describing() bool {
 	return false
 }
 
-// setAside needs the pool's mutex. The rest grows with each error in a row, so
+// setAside needs the pool's mutex. The delay grows with each error in a row, so
 // a device that answers and yet cannot work soon stops taking scenarios.
-func (p *Pool) setAside(m *member, why string) {
-	if m.aside != "" {
+func (p *Pool) setAside(m *pooledDevice, why string) {
+	if m.asideReason != "" {
 		return
 	}
-	rest := min(p.host.Rest<<(2*min(m.strikes, 16)), longestRest)
-	m.aside = cmp.Or(why, "device error")
-	m.strikes++
+	delay := min(p.host.RetryDelay<<(2*min(m.errorsInRow, 16)), maxRetryDelay)
+	m.asideReason = cmp.Or(why, "device error")
+	m.errorsInRow++
 	p.signal()
 	name := m.device.String()
 	p.options.Events.Warn("%s is set aside until it answers again", name)
 	p.spawn(func(ctx context.Context) {
-		for ; clock.Sleep(ctx, rest) == nil; rest = p.host.Rest {
-			if p.recover(ctx, m) {
+		for ; clock.Sleep(ctx, delay) == nil; delay = p.host.RetryDelay {
+			if p.probe(ctx, m) {
 				p.options.Events.Notify("%s is back", name)
 				return
 			}
@@ -155,8 +155,8 @@ func (p *Pool) setAside(m *member, why string) {
 	})
 }
 
-// recover takes a device back if it shows its screen: a hung one is still listed.
-func (p *Pool) recover(ctx context.Context, m *member) bool {
+// probe takes a device back if it shows its screen: a hung one is still listed.
+func (p *Pool) probe(ctx context.Context, m *pooledDevice) bool {
 	p.mu.Lock()
 	d, online := m.device, m.online()
 	p.mu.Unlock()
@@ -185,8 +185,8 @@ func (p *Pool) recover(ctx context.Context, m *member) bool {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m.aside = ""
-	m.learn(device.Props())
+	m.asideReason = ""
+	m.setProps(device.Props())
 	p.signal()
 	return true
 }

@@ -17,17 +17,17 @@ import (
 	"droidscene/internal/script"
 )
 
-// A guest is a run as a worker knows it.
-type guest struct {
-	*bus
+// A remoteRun is a run as a worker knows it.
+type remoteRun struct {
+	*conn
 	id     runID
 	queues []queue // guarded by the worker's mutex, as is silent
-	silent int
+	missed int
 
-	present context.Context // ends when nobody is left to report to
-	leave   context.CancelFunc
-	running context.Context // ends when its attempts are to stop
-	stop    context.CancelFunc
+	connected context.Context // ends when nobody is left to report to
+	leave     context.CancelFunc
+	running   context.Context // ends when its attempts are to stop
+	stop      context.CancelFunc
 
 	handles sync.Map // JetStream's, by name: getting one takes a round trip
 
@@ -36,39 +36,39 @@ type guest struct {
 	fetched map[string]bool
 }
 
-func newGuest(b *bus, id runID) *guest {
-	g := &guest{bus: b, id: id, fetched: map[string]bool{}}
-	g.present, g.leave = context.WithCancel(context.Background())
-	g.running, g.stop = context.WithCancel(g.present)
-	return g
+func newRemoteRun(b *conn, id runID) *remoteRun {
+	rr := &remoteRun{conn: b, id: id, fetched: map[string]bool{}}
+	rr.connected, rr.leave = context.WithCancel(context.Background())
+	rr.running, rr.stop = context.WithCancel(rr.connected)
+	return rr
 }
 
-func (g *guest) close() error {
-	g.leave()
-	g.filesMu.Lock()
-	defer g.filesMu.Unlock()
-	return os.RemoveAll(g.dir)
+func (rr *remoteRun) close() error {
+	rr.leave()
+	rr.filesMu.Lock()
+	defer rr.filesMu.Unlock()
+	return os.RemoveAll(rr.dir)
 }
 
-func handle[T any](g *guest, name string, get func() (T, error)) (T, error) {
-	if h, ok := g.handles.Load(name); ok {
+func handle[T any](rr *remoteRun, name string, get func() (T, error)) (T, error) {
+	if h, ok := rr.handles.Load(name); ok {
 		return h.(T), nil
 	}
 	h, err := get()
 	if err == nil {
-		g.handles.Store(name, h)
+		rr.handles.Store(name, h)
 	}
 	return h, err
 }
 
-func (g *guest) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return handle(g, g.id.files(), func() (jetstream.ObjectStore, error) { return g.js.ObjectStore(ctx, g.id.files()) })
+func (rr *remoteRun) objects(ctx context.Context) (jetstream.ObjectStore, error) {
+	return handle(rr, rr.id.files(), func() (jetstream.ObjectStore, error) { return rr.js.ObjectStore(ctx, rr.id.files()) })
 }
 
 // nextTicket returns nil if the queue is empty or NATS is away.
-func (g *guest) nextTicket(q queue) jetstream.Msg {
-	consumer, err := handle(g, q.consumer(), func() (jetstream.Consumer, error) {
-		return g.js.Consumer(g.running, g.id.tickets(), q.consumer())
+func (rr *remoteRun) nextTicket(q queue) jetstream.Msg {
+	consumer, err := handle(rr, q.consumer(), func() (jetstream.Consumer, error) {
+		return rr.js.Consumer(rr.running, rr.id.tickets(), q.consumer())
 	})
 	if err != nil {
 		return nil
@@ -81,34 +81,34 @@ func (g *guest) nextTicket(q queue) jetstream.Msg {
 }
 
 // download fetches a bundle's files, each once for the run, and returns their paths by name.
-func (g *guest) download(ctx context.Context, b bundle) (map[string]string, error) {
-	g.filesMu.Lock()
-	defer g.filesMu.Unlock()
-	if err := g.present.Err(); err != nil {
+func (rr *remoteRun) download(ctx context.Context, b bundle) (map[string]string, error) {
+	rr.filesMu.Lock()
+	defer rr.filesMu.Unlock()
+	if err := rr.connected.Err(); err != nil {
 		return nil, err
 	}
-	if g.dir == "" {
+	if rr.dir == "" {
 		var err error
-		if g.dir, err = os.MkdirTemp("", "droidscene-job-"); err != nil {
+		if rr.dir, err = os.MkdirTemp("", "droidscene-job-"); err != nil {
 			return nil, err
 		}
 	}
 	paths := map[string]string{}
 	for name, number := range b.Files {
-		local := filepath.Join(g.dir, strconv.Itoa(number), baseName(name))
-		if paths[name] = local; g.fetched[local] {
+		local := filepath.Join(rr.dir, strconv.Itoa(number), baseName(name))
+		if paths[name] = local; rr.fetched[local] {
 			continue
 		}
-		if err := g.transfer(ctx, func(ctx context.Context) error { return g.save(ctx, fileObject(number), local) }); err != nil {
+		if err := rr.transfer(ctx, func(ctx context.Context) error { return rr.save(ctx, fileObject(number), local) }); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		g.fetched[local] = true
+		rr.fetched[local] = true
 	}
 	return paths, nil
 }
 
-func (g *guest) save(ctx context.Context, object, local string) error {
-	objects, err := g.objects(ctx)
+func (rr *remoteRun) save(ctx context.Context, object, local string) error {
+	objects, err := rr.objects(ctx)
 	if err != nil {
 		return err
 	}

@@ -15,14 +15,14 @@ import (
 	"droidscene/internal/suite"
 )
 
-// drive works one device until ctx ends.
-func (w *worker) drive(ctx context.Context, key string) {
+// serveDevice works one device until ctx ends.
+func (w *worker) serveDevice(ctx context.Context, key string) {
 	for ctx.Err() == nil {
 		w.mu.Lock()
-		news := w.news
+		wakeup := w.wakeup
 		w.mu.Unlock()
 		if d, sources := w.sources(key); len(sources) > 0 {
-			// A run on this host may be using the device. It keeps it; we look again at the next beat.
+			// A run on this host may be using the device. It keeps it; we look again at the next heartbeat.
 			if unlock, _ := w.pool.TryLock(d); unlock != nil {
 				for ctx.Err() == nil && w.serveOne(ctx, key) {
 				}
@@ -30,15 +30,15 @@ func (w *worker) drive(ctx context.Context, key string) {
 			}
 		}
 		select {
-		case <-news:
+		case <-wakeup:
 		case <-ctx.Done():
 		}
 	}
 }
 
 type source struct {
-	guest *guest
-	queue queue
+	remoteRun *remoteRun
+	queue     queue
 }
 
 // sources lists the queues that a device can serve: the oldest run's first, and
@@ -47,16 +47,16 @@ func (w *worker) sources(key string) (d suite.Device, sources []source) {
 	d = w.pool.Device(key)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, g := range w.guests {
+	for _, rr := range w.runs {
 		var open []source
-		for _, q := range g.queues {
-			if !q.Want.Takes(d) {
+		for _, q := range rr.queues {
+			if !q.Filter.Matches(d) {
 				continue
 			}
-			if len(q.Want.Serials) == 1 || !q.Want.Requires.IsZero() {
-				sources = append(sources, source{g, q})
+			if len(q.Filter.Serials) == 1 || !q.Filter.Requires.IsZero() {
+				sources = append(sources, source{rr, q})
 			} else {
-				open = append(open, source{g, q})
+				open = append(open, source{rr, q})
 			}
 		}
 		sources = append(sources, open...)
@@ -68,7 +68,7 @@ func (w *worker) sources(key string) (d suite.Device, sources []source) {
 func (w *worker) serveOne(ctx context.Context, key string) bool {
 	d, sources := w.sources(key)
 	for _, s := range sources {
-		if message := s.guest.nextTicket(s.queue); message != nil && w.serve(ctx, s.guest, d, message) {
+		if message := s.remoteRun.nextTicket(s.queue); message != nil && w.serve(ctx, s.remoteRun, d, message) {
 			return true
 		}
 	}
@@ -78,7 +78,7 @@ func (w *worker) serveOne(ctx context.Context, key string) bool {
 // serve holds a ticket for as long as its run grants attempts for it on d: the
 // setup, the scenario and its retries. An acknowledgement that is lost only
 // means that the ticket comes again, and the run answers for it again.
-func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message jetstream.Msg) (progress bool) {
+func (w *worker) serve(ctx context.Context, rr *remoteRun, d suite.Device, message jetstream.Msg) (progress bool) {
 	var t ticket
 	if json.Unmarshal(message.Data(), &t) != nil {
 		_ = message.Term()
@@ -87,12 +87,12 @@ func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message je
 	holding, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer release()
 	go func() {
-		for clock.Sleep(holding, w.beat()) == nil {
+		for clock.Sleep(holding, w.interval()) == nil {
 			_ = message.InProgress()
 		}
 	}()
 	for {
-		switch w.claim(ctx, g, bid{Job: t.Job, Device: d}) {
+		switch w.claim(ctx, rr, request{Job: t.Job, Device: d}) {
 		case granted:
 			if ctx.Err() == nil && w.pool.Device(d.Key()).Ready() {
 				continue
@@ -101,7 +101,7 @@ func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message je
 			_ = message.Ack()
 			return true
 		case later:
-			_ = message.NakWithDelay(w.beat())
+			_ = message.NakWithDelay(w.interval())
 			return true
 		}
 		_ = message.Nak()
@@ -109,11 +109,11 @@ func (w *worker) serve(ctx context.Context, g *guest, d suite.Device, message je
 	}
 }
 
-// claim bids for a job, and runs the attempt if it is granted.
-func (w *worker) claim(ctx context.Context, g *guest, b bid) verdict {
+// claim asks for a job, and runs the attempt if it is granted.
+func (w *worker) claim(ctx context.Context, rr *remoteRun, b request) decision {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(g.running, cancel)()
+	defer context.AfterFunc(rr.running, cancel)()
 	id := rand.Text()
 	w.mu.Lock()
 	w.claims[id] = cancel
@@ -124,17 +124,17 @@ func (w *worker) claim(ctx context.Context, g *guest, b bid) verdict {
 		delete(w.claims, id)
 	}()
 
-	a := g.ask(ctx, id, b)
-	if a.Verdict != granted {
-		return a.Verdict
+	a := rr.ask(ctx, id, b)
+	if a.Decision != granted {
+		return a.Decision
 	} else if a.Grant == nil {
 		return busy
 	}
 	name := fmt.Sprintf("%s on %s", a.Grant.Bundle.File, b.Device.Serial)
 	w.log("%s: started", name)
-	out := newOutbox(g, id, cancel)
-	attempt := w.attempt(ctx, g, b.Device, *a.Grant, out.sink)
-	w.offer() // the run should hear of a device set aside before it hands the job out again
+	out := newOutbox(rr, id, cancel)
+	attempt := w.attempt(ctx, rr, b.Device, *a.Grant, out.sink)
+	w.sendHeartbeat() // the run should hear of a device set aside before it hands the job out again
 	if err := out.close(attempt); err != nil {
 		w.log("%s: %s, but its run could not be told: %v", name, attempt.Status, err)
 		return busy
@@ -143,35 +143,35 @@ func (w *worker) claim(ctx context.Context, g *guest, b bid) verdict {
 	return granted
 }
 
-// ask repeats a bid until it is answered. If it never is, the run counts as busy.
-func (g *guest) ask(ctx context.Context, id string, b bid) answer {
+// ask repeats a request until it is answered. If it never is, the run counts as busy.
+func (rr *remoteRun) ask(ctx context.Context, id string, b request) answer {
 	answers := make(chan answer, 1)
-	b.Inbox = g.nc.NewInbox()
-	subscription, err := listen(g.bus, b.Inbox, func(a answer) {
+	b.Inbox = rr.nc.NewInbox()
+	subscription, err := listen(rr.conn, b.Inbox, func(a answer) {
 		select {
 		case answers <- a:
 		default:
 		}
 	})
 	if err != nil {
-		return answer{Verdict: busy}
+		return answer{Decision: busy}
 	}
 	defer func() { _ = subscription.Unsubscribe() }()
-	for ctx.Err() == nil && g.store(ctx, g.id.reportSubject(), report{Claim: id, Bid: &b}) == nil {
+	for ctx.Err() == nil && rr.store(ctx, rr.id.reportSubject(), report{Claim: id, Request: &b}) == nil {
 		select {
 		case a := <-answers:
 			return a
-		case <-time.After(2 * g.beat()):
+		case <-time.After(2 * rr.interval()):
 		case <-ctx.Done():
 		}
 	}
-	return answer{Verdict: busy}
+	return answer{Decision: busy}
 }
 
 // attempt runs a granted scenario. Of the job's settings only those named here
 // reach the stage: the adb server and the model settings are this worker's.
-func (w *worker) attempt(ctx context.Context, g *guest, d suite.Device, given grant, events event.Sink) event.Attempt {
-	paths, err := g.download(ctx, given.Bundle)
+func (w *worker) attempt(ctx context.Context, rr *remoteRun, d suite.Device, given grant, events event.Sink) event.Attempt {
+	paths, err := rr.download(ctx, given.Bundle)
 	if ctx.Err() != nil {
 		return suite.Interrupted()
 	} else if err != nil {

@@ -15,7 +15,7 @@ import (
 	"droidscene/internal/script"
 )
 
-// local is the Site of a run on this computer's adb servers.
+// local is the DeviceSource of a run on this computer's adb servers.
 type local struct {
 	pool    *Pool
 	servers []string // the run's own
@@ -48,8 +48,8 @@ func openLocal(ctx context.Context, plan Plan, host Host, notices event.Sink) (*
 		}
 		shared = shared || ownAddress(sc, l.servers[0]) == ""
 		options.Describe = options.Describe || !sc.Requires.IsZero()
-		for _, serial := range WantOf(sc, named).Serials {
-			options.Connect[serial] = l.Want(sc).Servers
+		for _, serial := range FilterOf(sc, named).Serials {
+			options.Connect[serial] = l.Filter(sc).Servers
 		}
 	}
 	if !shared {
@@ -89,88 +89,88 @@ func ownAddress(sc *script.Scenario, usual string) string {
 }
 
 // chooseOnly picks the device of a scenario for which nobody chose. It is fixed
-// at the start, so that a phone plugged in to charge is never driven.
+// at the start, so that a phone plugged in to charge is never used.
 func (l *local) chooseOnly(sc *script.Scenario) error {
-	want := l.Want(sc)
-	if l.all || len(want.Serials) > 0 {
+	filter := l.Filter(sc)
+	if l.all || len(filter.Serials) > 0 {
 		return nil
 	}
-	chosen, err := adb.Choose(l.listings(want), "")
+	chosen, err := adb.Choose(l.listings(filter), "")
 	if err != nil && !errors.Is(err, adb.ErrUnreachable) {
 		return err
 	}
-	// One that is not ready may be booting; if not, its trouble is the result.
+	// One that is not ready may be booting; if not, its problem is the result.
 	l.only[ownAddress(sc, l.servers[0])] = chosen.Serial
 	return nil
 }
 
-func (l *local) listings(w Want) []adb.Listing {
+func (l *local) listings(filter DeviceFilter) []adb.Listing {
 	var list []adb.Listing
 	for _, d := range l.pool.Devices() {
-		if listing, listed := l.pool.listing(d); listed && slices.Contains(w.Servers, d.Server) {
+		if listing, listed := l.pool.listing(d); listed && slices.Contains(filter.Servers, d.Server) {
 			list = append(list, listing)
 		}
 	}
 	return list
 }
 
-func (l *local) Want(sc *script.Scenario) Want {
+func (l *local) Filter(sc *script.Scenario) DeviceFilter {
 	serials, own := l.serials, ownAddress(sc, l.servers[0])
 	if only := l.only[own]; only != "" {
 		serials = []string{only}
 	}
-	want := WantOf(sc, serials)
-	if want.Servers = l.servers; own != "" {
-		want.Servers = []string{own}
+	filter := FilterOf(sc, serials)
+	if filter.Servers = l.servers; own != "" {
+		filter.Servers = []string{own}
 	}
-	return want
+	return filter
 }
 
-func (l *local) Missing(w Want) string {
-	faults := l.pool.Faults()
-	for _, name := range slices.Concat(w.Servers, w.Serials) {
-		if err := faults[name]; err != nil {
+func (l *local) Missing(filter DeviceFilter) string {
+	errs := l.pool.Errors()
+	for _, name := range slices.Concat(filter.Servers, filter.Serials) {
+		if err := errs[name]; err != nil {
 			return err.Error()
 		}
 	}
-	named := slices.DeleteFunc(l.pool.Devices(), func(d Device) bool { return !w.names(d) })
+	named := slices.DeleteFunc(l.pool.Devices(), func(d Device) bool { return !filter.selects(d) })
 	if len(named) == 0 {
-		if _, err := adb.Choose(l.listings(w), cmp.Or(w.Serials...)); err != nil {
+		if _, err := adb.Choose(l.listings(filter), cmp.Or(filter.Serials...)); err != nil {
 			return err.Error()
 		}
-		return fmt.Sprintf("there is no %s", w)
+		return fmt.Sprintf("there is no %s", filter)
 	}
-	return fmt.Sprintf("no device has %s; the run has %s", w.Requires, Inventory(named))
+	return fmt.Sprintf("no device has %s; the run has %s", filter.Requires, DeviceList(named))
 }
 
-// remarks lists what was asked for and is left out, which matters when the run goes on without it.
-func (l *local) remarks(plan Plan) []string {
-	var remarks []string
-	chosen := Want{Serials: l.serials, Servers: l.servers}
-	devices, faults := l.pool.Devices(), l.pool.Faults()
-	anyReady := slices.ContainsFunc(devices, chosen.Takes)
+// warnings lists what was asked for and is left out, which matters when the run goes on without it.
+func (l *local) warnings(plan Plan) []string {
+	var warnings []string
+	chosen := DeviceFilter{Serials: l.serials, Servers: l.servers}
+	devices, errs := l.pool.Devices(), l.pool.Errors()
+	anyReady := slices.ContainsFunc(devices, chosen.Matches)
 	for _, d := range devices {
-		if d.Coming && d.API == 0 && chosen.names(d) && !l.pool.describing() {
-			remarks = append(remarks, fmt.Sprintf("%s is not online yet; waiting for it", d))
-		} else if anyReady && !d.Ready() && !d.Coming && chosen.names(d) {
-			remarks = append(remarks, d.Trouble)
+		if d.Starting && d.API == 0 && chosen.selects(d) && !l.pool.describing() {
+			warnings = append(warnings, fmt.Sprintf("%s is not online yet; waiting for it", d))
+		} else if anyReady && !d.Ready() && !d.Starting && chosen.selects(d) {
+			warnings = append(warnings, d.Problem)
 		}
 	}
 	if !anyReady {
-		return remarks
+		return warnings
 	}
-	for _, name := range slices.Sorted(maps.Keys(faults)) {
-		remarks = append(remarks, faults[name].Error())
+	for _, name := range slices.Sorted(maps.Keys(errs)) {
+		warnings = append(warnings, errs[name].Error())
 	}
 	for _, serial := range l.serials {
-		if faults[serial] == nil && !slices.ContainsFunc(devices, func(d Device) bool { return d.Serial == serial }) {
-			remarks = append(remarks, serial+" is not connected; it joins the run if it appears")
+		if errs[serial] == nil && !slices.ContainsFunc(devices, func(d Device) bool { return d.Serial == serial }) {
+			warnings = append(warnings, serial+" is not connected; it joins the run if it appears")
 		}
 	}
 	for _, sc := range plan.Scenarios {
 		if len(plan.Devices) > 0 && !l.all && sc.DeviceID != "" && !slices.Contains(l.serials, sc.DeviceID) {
-			remarks = append(remarks, fmt.Sprintf("%s runs on its deviceId, %s, whatever --device says; --android.deviceId overrides it", sc.Job.File, sc.DeviceID))
+			warnings = append(warnings, fmt.Sprintf("%s runs on its deviceId, %s, whatever --device says; --android.deviceId overrides it", sc.Job.File, sc.DeviceID))
 		}
 	}
-	return remarks
+	return warnings
 }
