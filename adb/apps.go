@@ -88,7 +88,7 @@ func startFailure(what string, out Output) error {
 		return fmt.Errorf("cannot launch %s: %s", what, excerpt(reason))
 	}
 	if out.Exit != 0 {
-		return fmt.Errorf("cannot launch %s: %s", what, out.complaint())
+		return fmt.Errorf("cannot launch %s: %s", what, out.failureText())
 	}
 	return nil
 }
@@ -121,20 +121,20 @@ func (d *Device) launchWithMonkey(ctx context.Context, pkg string) error {
 	out, err := d.ask(ctx, "monkey -p "+pkg+" -c "+launcherCategory+" 1")
 	if err == nil && !strings.Contains(out.text(), "Events injected") {
 		if err = notLaunchable(pkg); !strings.Contains(out.text(), "monkey aborted") {
-			err = fmt.Errorf("cannot launch %s: %s", pkg, out.complaint())
+			err = fmt.Errorf("cannot launch %s: %s", pkg, out.failureText())
 		}
 	}
-	return cmp.Or(err, d.repay(ctx, restore))
+	return cmp.Or(err, d.runCleanup(ctx, restore))
 }
 
 // manage runs a command, safe to repeat, that must print success, or nothing if success is "".
-func (d *Device) manage(ctx context.Context, deed, command, success string) error {
+func (d *Device) manage(ctx context.Context, task, command, success string) error {
 	out, err := d.askWithin(ctx, command, untimed)
 	switch text := out.text(); {
 	case err != nil:
 		return err
 	case out.Exit != 0, !strings.Contains(text, success), success == "" && inputFailure(out) != nil:
-		return fmt.Errorf("cannot %s: %s", deed, out.complaint())
+		return fmt.Errorf("cannot %s: %s", task, out.failureText())
 	}
 	return nil
 }

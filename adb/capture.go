@@ -58,7 +58,7 @@ func (d *Device) Capture(ctx context.Context) (*screen.Frame, error) {
 			return nil, err
 		}
 		now := d.currentDisplay()
-		if err == nil && now.id == on.id && now.panel == on.panel && frame.Taken.UnixNano() > d.camera.woken.Load() {
+		if err == nil && now.id == on.id && now.panel == on.panel && frame.Taken.UnixNano() > d.captures.woken.Load() {
 			return frame, nil
 		}
 	}
@@ -108,15 +108,15 @@ func (m *meter) Read(p []byte) (int, error) {
 // errFormat means that the device cannot capture in the format asked for.
 var errFormat = errors.New("the device cannot capture in this format")
 
-// shoot captures in one format, and records how long that took.
-func (d *Device) shoot(ctx context.Context, format Format, panel string) (picture pixels.Picture, err error) {
-	speeds := d.camera.speeds
+// captureAs captures in one format, and records how long that took.
+func (d *Device) captureAs(ctx context.Context, format Format, panel string) (picture pixels.Picture, err error) {
+	speeds := d.captures.speeds
 	err = d.retry(ctx, func() error {
 		alone := speeds.begin()
 		defer speeds.finish()
 		m := &meter{began: time.Now()}
-		longHeader := d.camera.longHeader.Load()
-		decode := d.camera.memo.Decode
+		longHeader := d.captures.longHeader.Load()
+		decode := d.captures.decoder.Decode
 		if format == Raw {
 			decode = pixels.Decode
 		}
@@ -128,7 +128,7 @@ func (d *Device) shoot(ctx context.Context, format Format, panel string) (pictur
 				return nil
 			}
 			if errors.Is(err, pixels.ErrHeaderLength) {
-				d.camera.longHeader.Store(!longHeader)
+				d.captures.longHeader.Store(!longHeader)
 			}
 			// Only a command that ran to its end is to blame for a bad image.
 			if _, cut := io.Copy(io.Discard, p); cut != nil {

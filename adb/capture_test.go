@@ -143,7 +143,7 @@ func TestCaptureWakesAScreenThatFellAsleep(t *testing.T) {
 
 func TestJPEGIsTakenOnlyWhenItWinsAndThenForEveryFrame(t *testing.T) {
 	each(t, map[string]bool{"gzip is slow": true, "JPEG is slow": false}, func(t *testing.T, wins bool) {
-		b := newBench(t, sim.PhoneOptions{API: 36, Size: image.Pt(90, 200)})
+		b := newTestPhone(t, sim.PhoneOptions{API: 36, Size: image.Pt(90, 200)})
 		b.Intercept(func(command string) sim.Fault {
 			switch jpeg := strings.HasSuffix(command, " -j"); {
 			case jpeg && !wins:

@@ -36,7 +36,7 @@ type control struct {
 	ready    chan struct{} // closed once socket is set
 	socket   *conn
 	replies  chan scrcpy.Reply
-	life     context.Context // ends, with the reason, when the server is of no more use
+	lifetime context.Context // ends, with the reason, when the server is of no more use
 	stop     context.CancelCauseFunc
 	sequence atomic.Uint64
 }
@@ -60,15 +60,15 @@ func (d *Device) startScrcpy() *control {
 	defer d.scrcpy.mu.Unlock()
 	display := d.currentDisplay().id
 	if c := d.scrcpy.current; c != nil {
-		if lost := c.life.Err() != nil && (c.wasReady() || dropped(context.Cause(c.life))); !lost && c.display == display {
+		if lost := c.lifetime.Err() != nil && (c.wasReady() || dropped(context.Cause(c.lifetime))); !lost && c.display == display {
 			return c
 		}
 		c.stop(errControlEnded)
 	}
 	c := &control{display: display, ready: make(chan struct{}), replies: make(chan scrcpy.Reply, 8)}
-	c.life, c.stop = context.WithCancelCause(d.choreLife)
+	c.lifetime, c.stop = context.WithCancelCause(d.backgroundCtx)
 	d.scrcpy.current = c
-	d.chore(func(context.Context) { c.stop(d.runScrcpy(c)) })
+	d.inBackground(func(context.Context) { c.stop(d.runScrcpy(c)) })
 	return c
 }
 
@@ -76,7 +76,7 @@ func (d *Device) startScrcpy() *control {
 func (d *Device) runScrcpy(c *control) error {
 	jar := d.tempFile("jar")
 	if !d.scrcpy.pushed.Load() {
-		if err := d.pushFile(c.life, d.options.Scrcpy, jar); err != nil {
+		if err := d.pushFile(c.lifetime, d.options.Scrcpy, jar); err != nil {
 			return err
 		}
 		d.scrcpy.pushed.Store(true)
@@ -104,7 +104,7 @@ func (d *Device) serveScrcpy(c *control, jar, version string) (said string, err 
 	id := fmt.Sprintf("%08x", rand.Int32())
 	command := fmt.Sprintf("CLASSPATH=%s app_process / com.genymobile.scrcpy.Server %s scid=%s display_id=%d tunnel_forward=true "+
 		"video=false audio=false control=true cleanup=false power_on=false clipboard_autosync=false log_level=warn 2>&1", jar, version, id, c.display)
-	ctx, cancel := context.WithCancel(c.life)
+	ctx, cancel := context.WithCancel(c.lifetime)
 	var listener sync.WaitGroup
 	defer listener.Wait()
 	defer cancel()
@@ -159,7 +159,7 @@ func (d *Device) quickControl() *control {
 	if d.props.API >= apiQuickInput {
 		return nil
 	}
-	if c := d.startScrcpy(); c != nil && c.wasReady() && c.life.Err() == nil {
+	if c := d.startScrcpy(); c != nil && c.wasReady() && c.lifetime.Err() == nil {
 		return c
 	}
 	return nil
@@ -172,16 +172,16 @@ func (d *Device) awaitControl(ctx context.Context) (ready *control, err error) {
 	}
 	ctx, cancel := d.bind(ctx)
 	defer cancel()
-	d.pulse.asked()
-	defer func() { d.pulse.ended(err == nil) }()
+	d.hangs.asked()
+	defer func() { d.hangs.ended(err == nil) }()
 	err = d.retry(ctx, func() error {
 		c := d.startScrcpy()
 		select {
 		case <-c.ready:
 			ready = c
 			return nil
-		case <-c.life.Done():
-			return context.Cause(c.life)
+		case <-c.lifetime.Done():
+			return context.Cause(c.lifetime)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -189,42 +189,42 @@ func (d *Device) awaitControl(ctx context.Context) (ready *control, err error) {
 	return ready, err
 }
 
-// needControl is awaitControl for a deed that nothing else can do.
-func (d *Device) needControl(ctx context.Context, deed string) (*control, error) {
+// needControl is awaitControl for a task that nothing else can do.
+func (d *Device) needControl(ctx context.Context, task string) (*control, error) {
 	c, err := d.awaitControl(ctx)
 	if err != nil && !errors.Is(err, ErrUnreachable) && ctx.Err() == nil {
-		err = fmt.Errorf(`cannot %s without scrcpy-server (%w); run "droidscene doctor --fix" to fetch it`, deed, err)
+		err = fmt.Errorf(`cannot %s without scrcpy-server (%w); run "droidscene doctor --fix" to fetch it`, task, err)
 	}
 	return c, err
 }
 
-// A beat is a message for scrcpy-server, and the pause before it.
-type beat struct {
+// A timedMessage is a message for scrcpy-server, and the pause before it.
+type timedMessage struct {
 	pause   time.Duration
 	message []byte
 }
 
 // send writes to the control socket. Touches and keys get no reply, so it then
 // makes a round trip over the same link: if the socket outlives that, they arrived.
-func (d *Device) send(ctx context.Context, c *control, beats ...beat) error {
+func (d *Device) send(ctx context.Context, c *control, messages ...timedMessage) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	d.lastInput.Store(time.Now().UnixNano())
 	defer time.AfterFunc(d.usualLimit()+maxGesture, func() { c.stop(errControlEnded) }).Stop()
-	d.pulse.asked()
+	d.hangs.asked()
 	var err error
 	due := time.Now()
-	for i := 0; i < len(beats) && err == nil; i++ {
-		due = due.Add(beats[i].pause)
+	for i := 0; i < len(messages) && err == nil; i++ {
+		due = due.Add(messages[i].pause)
 		_ = clock.Sleep(ctx, time.Until(due)) // when cancelled, hurry on: no finger may stay down
-		_, err = c.socket.Write(beats[i].message)
+		_, err = c.socket.Write(messages[i].message)
 	}
-	d.pulse.ended(false)
+	d.hangs.ended(false)
 	if err == nil {
 		err = d.ping(ctx)
 	}
-	if err = cmp.Or(err, context.Cause(c.life)); err == nil {
+	if err = cmp.Or(err, context.Cause(c.lifetime)); err == nil {
 		return nil
 	}
 	return d.controlLost(ctx, c)
@@ -235,7 +235,7 @@ func (d *Device) controlLost(ctx context.Context, c *control) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if c.stop(errControlEnded); errors.Is(context.Cause(c.life), errInjectDenied) {
+	if c.stop(errControlEnded); errors.Is(context.Cause(c.lifetime), errInjectDenied) {
 		return errInjectDenied
 	}
 	return cmp.Or(d.retry(ctx, func() error { return d.ping(ctx) }), ErrMaybeDelivered)

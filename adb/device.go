@@ -23,16 +23,16 @@ type Device struct {
 	props   Props
 	opened  clockReading
 
-	// life ends, with the reason, when the device is lost or closed.
-	life     context.Context
+	// lifetime ends, with the reason, when the device is lost or closed.
+	lifetime context.Context
 	end      context.CancelCauseFunc
-	pulse    pulse
+	hangs    hangDetector
 	lastDrop atomic.Pointer[time.Time]
 
-	// Chores are background work that must stop before the device is tidied.
-	choreLife  context.Context
-	stopChores context.CancelFunc
-	chores     sync.WaitGroup
+	// Background work must stop before the cleanups run.
+	backgroundCtx  context.Context
+	stopBackground context.CancelFunc
+	backgroundWork sync.WaitGroup
 
 	acting    chan struct{} // held while an action is on its way
 	actions   int
@@ -40,15 +40,15 @@ type Device struct {
 	backFirst atomic.Bool
 	dumping   sync.Mutex
 	waking    sync.Mutex
-	camera    camera
+	captures  captureState
 	scrcpy    scrcpyState
 
 	tempPrefix string
 	hasTemp    atomic.Bool
 
-	mu      sync.Mutex
-	undo    []string // commands that put back what we changed
-	display display
+	mu       sync.Mutex
+	cleanups []string // commands that put back what we changed
+	display  display
 }
 
 func (s *Server) newDevice(ctx context.Context, serial string, o Options) *Device {
@@ -56,8 +56,8 @@ func (s *Server) newDevice(ctx context.Context, serial string, o Options) *Devic
 		tempPrefix: "/data/local/tmp/droidscene-" + rand.Text()[:8]}
 	d.options.Scrcpy = cmp.Or(o.Scrcpy, s.Scrcpy)
 	d.backFirst.Store(o.BackFirst)
-	d.life, d.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	d.choreLife, d.stopChores = context.WithCancel(d.life)
+	d.lifetime, d.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	d.backgroundCtx, d.stopBackground = context.WithCancel(d.lifetime)
 	go d.watchForHang()
 	return d
 }
@@ -68,12 +68,12 @@ func (d *Device) Serial() string { return d.serial }
 // Props describes the device.
 func (d *Device) Props() Props { return d.props }
 
-// chore runs work in the background until Close.
-func (d *Device) chore(work func(context.Context)) {
+// inBackground runs work in the background until Close.
+func (d *Device) inBackground(work func(context.Context)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.choreLife.Err() == nil {
-		d.chores.Go(func() { work(d.choreLife) })
+	if d.backgroundCtx.Err() == nil {
+		d.backgroundWork.Go(func() { work(d.backgroundCtx) })
 	}
 }
 
@@ -83,31 +83,31 @@ func (d *Device) tempFile(name string) string {
 	return d.tempPrefix + "." + name
 }
 
-// owe records a command for Close to run. Call it before making the change that the command undoes.
-func (d *Device) owe(command string) {
+// addCleanup records a command for Close to run. Call it before making the change that the command undoes.
+func (d *Device) addCleanup(command string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !slices.Contains(d.undo, command) {
-		d.undo = append(d.undo, command)
+	if !slices.Contains(d.cleanups, command) {
+		d.cleanups = append(d.cleanups, command)
 	}
 }
 
-// repay runs an owed command now. If that fails, Close tries again.
-func (d *Device) repay(ctx context.Context, command string) error {
+// runCleanup runs a cleanup now. If that fails, Close tries again.
+func (d *Device) runCleanup(ctx context.Context, command string) error {
 	out, err := d.ask(ctx, command)
 	if err != nil {
 		return err
 	}
 	if out.Exit != 0 {
-		return fmt.Errorf("cannot restore the device with %q: %s", command, out.complaint())
+		return fmt.Errorf("cannot restore the device with %q: %s", command, out.failureText())
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.undo = slices.DeleteFunc(d.undo, func(owed string) bool { return owed == command })
+	d.cleanups = slices.DeleteFunc(d.cleanups, func(pending string) bool { return pending == command })
 	return nil
 }
 
-// keepSettings reads settings such as "global window_animation_scale", and owes
+// keepSettings reads settings such as "global window_animation_scale", and adds as a cleanup
 // the command, which it returns, that puts their values back.
 func (d *Device) keepSettings(ctx context.Context, names ...string) (string, error) {
 	commands := make([]string, len(names))
@@ -121,7 +121,7 @@ func (d *Device) keepSettings(ctx context.Context, names ...string) (string, err
 	for i, answer := range answers {
 		switch value := strings.TrimSpace(answer.Stdout); {
 		case answer.Exit != 0:
-			return "", fmt.Errorf("cannot read the setting %s: %s", names[i], answer.complaint())
+			return "", fmt.Errorf("cannot read the setting %s: %s", names[i], answer.failureText())
 		case value == "null" && strings.HasSuffix(names[i], "_scale"):
 			// The window manager keeps the last value of a deleted scale, so it must first see the default.
 			commands[i] = fmt.Sprintf("settings put %[1]s 1 && sleep 0.1 && settings delete %[1]s", names[i])
@@ -132,7 +132,7 @@ func (d *Device) keepSettings(ctx context.Context, names ...string) (string, err
 		}
 	}
 	restore := strings.Join(commands, " && ")
-	d.owe(restore)
+	d.addCleanup(restore)
 	return restore, nil
 }
 
@@ -144,26 +144,26 @@ func (d *Device) Close(ctx context.Context) error {
 		defer time.AfterFunc(time.Until(deadline), func() { d.end(context.DeadlineExceeded) }).Stop()
 	}
 	d.mu.Lock()
-	d.stopChores()
+	d.stopBackground()
 	d.mu.Unlock()
-	d.chores.Wait()
+	d.backgroundWork.Wait()
 	defer d.end(errClosed)
-	if cause := context.Cause(d.life); cause != nil {
+	if cause := context.Cause(d.lifetime); cause != nil {
 		if errors.Is(cause, errClosed) {
 			return nil
 		}
 		return cause
 	}
 	d.mu.Lock()
-	owed := slices.Clone(d.undo)
+	pending := slices.Clone(d.cleanups)
 	d.mu.Unlock()
 	if d.hasTemp.Load() {
-		owed = slices.Insert(owed, 0, "rm -f "+d.tempPrefix+".*")
+		pending = slices.Insert(pending, 0, "rm -f "+d.tempPrefix+".*")
 	}
 	var failures []error
-	for _, command := range slices.Backward(owed) {
-		failures = append(failures, d.repay(context.WithoutCancel(ctx), command))
-		if d.life.Err() != nil {
+	for _, command := range slices.Backward(pending) {
+		failures = append(failures, d.runCleanup(context.WithoutCancel(ctx), command))
+		if d.lifetime.Err() != nil {
 			break
 		}
 	}

@@ -34,7 +34,7 @@ func TestOpenDescribesThePhoneAndCloseHasNothingToDo(t *testing.T) {
 func TestOpenSaysWhatToDoAboutAnUnusableDevice(t *testing.T) {
 	each(t, map[string]string{"unauthorized": "Allow USB debugging", "offline": "plug it in again"}, func(t *testing.T, cure string) {
 		state := t.Name()[strings.LastIndex(t.Name(), "/")+1:]
-		_, err := newBench(t, sim.PhoneOptions{State: state}).tryOpen(t, adb.Options{DropTimeout: moment})
+		_, err := newTestPhone(t, sim.PhoneOptions{State: state}).tryOpen(t, adb.Options{DropTimeout: moment})
 		assert.ErrorIs(t, err, adb.ErrUnreachable)
 		assert.ErrorContains(t, err, cure)
 	})
@@ -42,7 +42,7 @@ func TestOpenSaysWhatToDoAboutAnUnusableDevice(t *testing.T) {
 
 func TestOpenWaitsUntilInputWorks(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, sim.PhoneOptions{Boot: sim.InputMissing})
+	b := newTestPhone(t, sim.PhoneOptions{Boot: sim.InputMissing})
 	_, err := b.tryOpen(t, adb.Options{BootTimeout: moment})
 	assert.ErrorIs(t, err, adb.ErrUnreachable)
 	assert.ErrorContains(t, err, "input service is missing")
@@ -50,7 +50,7 @@ func TestOpenWaitsUntilInputWorks(t *testing.T) {
 	b.SetBoot(sim.Booting)
 	b.FailNth("getprop", 2, sim.Fault{After: func() { b.SetBoot(sim.InputMissing) }})
 	b.FailNth("getprop", 4, sim.Fault{After: func() { b.SetBoot(sim.Booted) }})
-	d, err := b.tryOpen(t, adb.Options{BootTimeout: patience})
+	d, err := b.tryOpen(t, adb.Options{BootTimeout: testTimeout})
 	require.NoError(t, err)
 	require.NoError(t, d.Tap(t.Context(), b.Center("Railhop icon")))
 	assert.Equal(t, []string{"Railhop icon"}, b.Facts().Taps)
@@ -70,7 +70,7 @@ func TestASleepingPhoneIsWokenUnlockedAndPutBack(t *testing.T) {
 
 func TestAWrongPINIsTriedOnce(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, sim.PhoneOptions{PIN: "2468"})
+	b := newTestPhone(t, sim.PhoneOptions{PIN: "2468"})
 	_, err := b.tryOpen(t, adb.Options{PIN: "975319", FocusTimeout: briefFocus})
 	require.ErrorContains(t, err, "check the PIN")
 	assert.NotContains(t, err.Error(), "975319")
@@ -87,7 +87,7 @@ func TestAnIdleScreenIsKeptAwakeWithoutASetting(t *testing.T) {
 
 func TestAnAppThatIsStartingGetsNoKey(t *testing.T) {
 	each(t, map[string]int{"9": 28, "14": 34}, func(t *testing.T, api int) {
-		b := newBench(t, sim.PhoneOptions{API: api, Screen: sim.Home})
+		b := newTestPhone(t, sim.PhoneOptions{API: api, Screen: sim.Home})
 		b.SetStarting(true)
 		_, err := b.tryOpen(t, adb.Options{})
 		require.NoError(t, err)
@@ -101,7 +101,7 @@ func TestAnAppThatIsStartingGetsNoKey(t *testing.T) {
 
 func TestASleepingSamsungIsWoken(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, sim.PhoneOptions{API: 30, Asleep: true, Screen: sim.Home})
+	b := newTestPhone(t, sim.PhoneOptions{API: 30, Asleep: true, Screen: sim.Home})
 	b.Intercept(func(command string) sim.Fault {
 		if command != "dumpsys power" {
 			return sim.Fault{}
@@ -195,7 +195,7 @@ func TestOnlyTheSystemsNotRespondingDialogIsCleared(t *testing.T) {
 
 func TestOnlyNewCrashesAreReportedAndEachOnce(t *testing.T) {
 	each(t, map[string]int{"6": 23, "14": 34}, func(t *testing.T, api int) {
-		b := newBench(t, sim.PhoneOptions{API: api, Screen: sim.Home})
+		b := newTestPhone(t, sim.PhoneOptions{API: api, Screen: sim.Home})
 		b.Hang()
 		time.Sleep(2 * time.Millisecond) // the log counts in milliseconds
 		d, err := b.tryOpen(t, adb.Options{})
@@ -203,7 +203,7 @@ func TestOnlyNewCrashesAreReportedAndEachOnce(t *testing.T) {
 		b.Crash()
 
 		crashes, ended := make(chan adb.Crash, 9), make(chan error, 1)
-		ctx, stop := context.WithTimeout(t.Context(), patience)
+		ctx, stop := context.WithTimeout(t.Context(), testTimeout)
 		defer stop()
 		go func() {
 			ended <- d.WatchCrashes(ctx, func(c adb.Crash) { crashes <- c })

@@ -109,7 +109,7 @@ func (d *Device) windows(ctx context.Context, id int) (dump.Windows, error) {
 		return w, err
 	}
 	if w.Size, w.Density = dump.ParseWM(out.Stdout); w.Size.X == 0 || w.Size.Y == 0 {
-		return w, fmt.Errorf("device %s does not tell the size of its screen: %s", d.serial, out.complaint())
+		return w, fmt.Errorf("device %s does not tell the size of its screen: %s", d.serial, out.failureText())
 	}
 	return w, nil
 }

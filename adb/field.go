@@ -26,7 +26,7 @@ func (d *Device) clear(ctx context.Context, way route, editor dump.Editor) error
 		}
 	}
 	if c, _ := d.awaitControl(ctx); c != nil {
-		return d.send(ctx, c, beat{message: append(scrcpy.Chord(keyControl, keyA), scrcpy.Chord(keyBackspace)...)})
+		return d.send(ctx, c, timedMessage{message: append(scrcpy.Chord(keyControl, keyA), scrcpy.Chord(keyBackspace)...)})
 	}
 	switch {
 	case way == byBroadcast:

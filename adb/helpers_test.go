@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	patience = 30 * time.Second
-	glance   = 2 * time.Millisecond
+	testTimeout = 30 * time.Second
+	testPoll    = 2 * time.Millisecond
 )
 
 // Most tests here wait for a simulated phone rather than compute, so more can run at once than there are cores.
@@ -30,8 +30,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A bench is a simulated phone behind its own server.
-type bench struct {
+// A testPhone is a simulated phone behind its own server.
+type testPhone struct {
 	*sim.Phone
 	host   *sim.Server
 	server *adb.Server
@@ -40,9 +40,9 @@ type bench struct {
 	notices []string
 }
 
-func newBench(t testing.TB, o sim.PhoneOptions) *bench {
+func newTestPhone(t testing.TB, o sim.PhoneOptions) *testPhone {
 	t.Helper()
-	b := &bench{Phone: sim.NewPhone(o)}
+	b := &testPhone{Phone: sim.NewPhone(o)}
 	var err error
 	b.host, err = sim.NewServer(b.Phone)
 	require.NoError(t, err)
@@ -51,7 +51,7 @@ func newBench(t testing.TB, o sim.PhoneOptions) *bench {
 	return b
 }
 
-func (b *bench) tryOpen(t testing.TB, o adb.Options) (*adb.Device, error) {
+func (b *testPhone) tryOpen(t testing.TB, o adb.Options) (*adb.Device, error) {
 	o.Notice = func(notice string) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -64,29 +64,29 @@ func (b *bench) tryOpen(t testing.TB, o adb.Options) (*adb.Device, error) {
 	return d, err
 }
 
-func open(t testing.TB, phone sim.PhoneOptions, o adb.Options) (*bench, *adb.Device) {
+func open(t testing.TB, phone sim.PhoneOptions, o adb.Options) (*testPhone, *adb.Device) {
 	t.Helper()
-	b := newBench(t, phone)
+	b := newTestPhone(t, phone)
 	d, err := b.tryOpen(t, o)
 	require.NoError(t, err)
 	return b, d
 }
 
-func (b *bench) noticed() string {
+func (b *testPhone) noticed() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return strings.Join(b.notices, "\n")
 }
 
-func (b *bench) at(name string) *image.Point { return new(b.Center(name)) }
+func (b *testPhone) at(name string) *image.Point { return new(b.Center(name)) }
 
 // sent counts the command lines that hold text.
-func (b *bench) sent(text string) int {
+func (b *testPhone) sent(text string) int {
 	return len(slices.DeleteFunc(slices.Clone(b.Facts().Commands), func(line string) bool { return !strings.Contains(line, text) }))
 }
 
 // leftAsFound closes the device and checks that nothing of ours remains.
-func (b *bench) leftAsFound(t *testing.T, d *adb.Device) {
+func (b *testPhone) leftAsFound(t *testing.T, d *adb.Device) {
 	t.Helper()
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -100,7 +100,7 @@ func (b *bench) leftAsFound(t *testing.T, d *adb.Device) {
 
 func eventually(t testing.TB, condition func() bool) {
 	t.Helper()
-	require.Eventually(t, condition, patience, glance)
+	require.Eventually(t, condition, testTimeout, testPoll)
 }
 
 func writeFile(t testing.TB, path string, content []byte) string {
@@ -129,7 +129,7 @@ func capture(t testing.TB, d *adb.Device) *screen.Frame {
 	return frame
 }
 
-func (b *bench) requireShows(t *testing.T, frame *screen.Frame) {
+func (b *testPhone) requireShows(t *testing.T, frame *screen.Frame) {
 	t.Helper()
 	require.Equal(t, screen.FromImage(b.Image(), screen.Info{}).ID(), frame.ID())
 }

@@ -97,7 +97,7 @@ func inputFailure(out Output) error {
 	case strings.Contains(out.text(), "INJECT_EVENTS"):
 		return errInjectDenied
 	case len(said) > 0 || out.Exit != 0:
-		return inputError(Output{Stdout: strings.Join(said, ""), Exit: out.Exit}.complaint())
+		return inputError(Output{Stdout: strings.Join(said, ""), Exit: out.Exit}.failureText())
 	}
 	return nil
 }
@@ -146,5 +146,5 @@ func (d *Device) Press(ctx context.Context, codes []int, times int) error {
 	if err != nil {
 		return err
 	}
-	return d.send(ctx, control, beat{message: slices.Repeat(scrcpy.Chord(codes...), times)})
+	return d.send(ctx, control, timedMessage{message: slices.Repeat(scrcpy.Chord(codes...), times)})
 }

@@ -32,12 +32,12 @@ func (d *Device) Install(ctx context.Context, apks []string, grantAll bool) erro
 			return err
 		}
 	}
-	deed, flags := "install "+strings.Join(apks, ", "), "-r -t"
+	task, flags := "install "+strings.Join(apks, ", "), "-r -t"
 	if grantAll {
 		flags += " -g"
 	}
 	if len(apks) == 1 {
-		return d.manage(ctx, deed, "pm install "+flags+" "+remotes[0], "Success")
+		return d.manage(ctx, task, "pm install "+flags+" "+remotes[0], "Success")
 	}
 
 	out, err := d.ask(ctx, "pm install-create "+flags)
@@ -46,14 +46,14 @@ func (d *Device) Install(ctx context.Context, apks []string, grantAll bool) erro
 	}
 	session := group(installSession, out.Stdout)
 	if session == "" {
-		return fmt.Errorf("cannot %s: %s", deed, out.complaint())
+		return fmt.Errorf("cannot %s: %s", task, out.failureText())
 	}
 	for i := 0; i < len(apks) && err == nil; i++ {
-		err = d.manage(ctx, deed, fmt.Sprintf("pm install-write -S %d %s split%d.apk %s", sizes[i], session, i, remotes[i]), "Success")
+		err = d.manage(ctx, task, fmt.Sprintf("pm install-write -S %d %s split%d.apk %s", sizes[i], session, i, remotes[i]), "Success")
 	}
 	if err != nil {
-		d.owe("pm install-abandon " + session + "; true")
+		d.addCleanup("pm install-abandon " + session + "; true")
 		return err
 	}
-	return d.manage(ctx, deed, "pm install-commit "+session, "Success")
+	return d.manage(ctx, task, "pm install-commit "+session, "Success")
 }

@@ -23,8 +23,8 @@ func (d *Device) usualLimit() time.Duration { return d.options.HangTimeout * 9 /
 // service opens one of the device's services and hands it to use. To exceed
 // limit is to lose the device.
 func (d *Device) service(ctx context.Context, name string, limit time.Duration, use func(*conn) error) error {
-	if d.life.Err() != nil {
-		return context.Cause(d.life)
+	if d.lifetime.Err() != nil {
+		return context.Cause(d.lifetime)
 	}
 	ctx, cancel := d.bind(ctx)
 	defer cancel()
@@ -34,21 +34,21 @@ func (d *Device) service(ctx context.Context, name string, limit time.Duration, 
 		}).Stop()
 	}
 	if limit != background {
-		d.pulse.asked()
-		defer func() { d.pulse.ended(ctx.Err() == nil) }()
+		d.hangs.asked()
+		defer func() { d.hangs.ended(ctx.Err() == nil) }()
 	}
 	c, err := d.server.open(ctx, "host:transport:"+d.serial, name)
 	if err == nil {
 		defer c.Close()
 		err = use(c)
 	}
-	return blame(ctx, err)
+	return causeOf(ctx, err)
 }
 
 // bind makes ctx end when the device is lost or closed, and for that reason.
 func (d *Device) bind(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	unhook := context.AfterFunc(d.life, func() { cancel(context.Cause(d.life)) })
+	unhook := context.AfterFunc(d.lifetime, func() { cancel(context.Cause(d.lifetime)) })
 	return ctx, func() {
 		unhook()
 		cancel(nil)
@@ -74,7 +74,7 @@ func (d *Device) retry(ctx context.Context, try func() error) error {
 				return context.Cause(ctx)
 			}
 			d.end(unreachable("device %s has been out of reach for %v: %s", d.serial, d.options.DropTimeout, err.Error()))
-			return context.Cause(d.life)
+			return context.Cause(d.lifetime)
 		}
 		err = try()
 	}
@@ -89,15 +89,15 @@ func (d *Device) noteDrop() {
 	}
 }
 
-// A pulse knows whether the device owes us an answer, and since when it has been silent.
-type pulse struct {
+// A hangDetector knows whether an answer is outstanding, and since when it has been silent.
+type hangDetector struct {
 	mu        sync.Mutex
 	open      int
 	abandoned bool // a call was cancelled, and none has been answered since
 	since     time.Time
 }
 
-func (p *pulse) asked() {
+func (p *hangDetector) asked() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.open == 0 && !p.abandoned {
@@ -106,7 +106,7 @@ func (p *pulse) asked() {
 	p.open++
 }
 
-func (p *pulse) ended(answered bool) {
+func (p *hangDetector) ended(answered bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.open--
@@ -115,7 +115,7 @@ func (p *pulse) ended(answered bool) {
 	}
 }
 
-func (p *pulse) silence() time.Duration {
+func (p *hangDetector) silence() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.open == 0 && !p.abandoned {
@@ -127,9 +127,9 @@ func (p *pulse) silence() time.Duration {
 // watchForHang tells a slow command from a frozen device: only the second ignores a trivial one too.
 func (d *Device) watchForHang() {
 	tick := d.options.HangTimeout / 8
-	for clock.Sleep(d.life, tick) == nil {
-		if d.pulse.silence() > tick {
-			_ = d.ping(d.life) // a hang ends the device's life; a drop is the waiting call's business
+	for clock.Sleep(d.lifetime, tick) == nil {
+		if d.hangs.silence() > tick {
+			_ = d.ping(d.lifetime) // a hang ends the device's life; a drop is the waiting call's business
 		}
 	}
 }

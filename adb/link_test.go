@@ -17,7 +17,7 @@ import (
 const moment = 30 * time.Millisecond
 
 // failLine applies a fault to the first command line that holds text.
-func (b *bench) failLine(text string, fault sim.Fault) {
+func (b *testPhone) failLine(text string, fault sim.Fault) {
 	var done atomic.Bool
 	b.InterceptLine(func(line string) sim.Fault {
 		if strings.Contains(line, text) && done.CompareAndSwap(false, true) {
@@ -61,7 +61,7 @@ func TestATapHappensAtMostOnceWheneverTheLinkDrops(t *testing.T) {
 
 func TestATapLostInScrcpysSocketIsNoticed(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 30, scrcpy: true}.openOn(t, sim.Profile)
+	b, d := setup{api: 30, scrcpy: true}.openOn(t, sim.Profile)
 	// The message is still on its way when the cable is pulled.
 	b.FailNth("scrcpy touch down", 1, sim.Fault{Hang: true})
 	b.failLine("true", sim.Fault{DropBefore: true, Away: moment})
@@ -73,7 +73,7 @@ func TestATapLostInScrcpysSocketIsNoticed(t *testing.T) {
 
 func TestAReplacingTypeIsRedoneAndAnAppendingOneIsNot(t *testing.T) {
 	each(t, map[string]string{"tap": "input tap", "select": "input keycombination", "text": "input text", "hide": "input keyevent 111"}, func(t *testing.T, command string) {
-		b, d := kit{api: 34}.open(t, sim.Quirks{}, adb.Options{})
+		b, d := setup{api: 34}.open(t, sim.Quirks{}, adb.Options{})
 		b.SetField(name, "old")
 		b.FailNth(command, 1, sim.Fault{DropAfter: true, Kill: true})
 		b.replace(t, d, name, "Ada")
@@ -114,7 +114,7 @@ func TestANetworkDeviceIsReconnectedAfterAServerRestart(t *testing.T) {
 }
 
 func TestALostDeviceFailsEveryCallAtOnce(t *testing.T) {
-	each(t, map[string]func(*bench){"unplugged": (*bench).Unplug, "frozen": (*bench).Freeze, "no server": func(b *bench) { b.host.Stop() }}, func(t *testing.T, lose func(*bench)) {
+	each(t, map[string]func(*testPhone){"unplugged": (*testPhone).Unplug, "frozen": (*testPhone).Freeze, "no server": func(b *testPhone) { b.host.Stop() }}, func(t *testing.T, lose func(*testPhone)) {
 		b, d := open(t, sim.PhoneOptions{}, adb.Options{DropTimeout: moment, HangTimeout: 2 * time.Second})
 		lose(b)
 		_, err := d.Shell(t.Context(), "true")

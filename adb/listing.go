@@ -102,7 +102,7 @@ func (s *Server) Track(ctx context.Context, changed func([]Listing)) error {
 	for reached := false; ; {
 		heard, err := s.trackOnce(ctx, changed)
 		if reached = reached || heard; !reached || ctx.Err() != nil {
-			return blame(ctx, err)
+			return causeOf(ctx, err)
 		}
 		if heard {
 			changed(nil)
@@ -120,13 +120,13 @@ func (s *Server) trackOnce(ctx context.Context, changed func([]Listing)) (heard 
 	defer silence.Stop()
 	c, err := s.open(ctx, "host:track-devices-l")
 	if err != nil {
-		return false, blame(ctx, err)
+		return false, causeOf(ctx, err)
 	}
 	defer c.Close()
 	for ; ; heard = true {
 		list, err := c.message()
 		if err != nil {
-			return heard, blame(ctx, err)
+			return heard, causeOf(ctx, err)
 		}
 		silence.Stop()
 		changed(parseListings(list))

@@ -19,7 +19,7 @@ var typedLine = regexp.MustCompile(`(?m)^\S+ \S+\s+\d+\s+\d+ [A-Z] (?:adbd|Input
 func (d *Device) Logcat(ctx context.Context) (string, error) {
 	out, err := d.ask(ctx, "logcat -d -v threadtime -t 2000")
 	if err == nil && out.Exit != 0 {
-		return "", fmt.Errorf("cannot read the device's log: %s", out.complaint())
+		return "", fmt.Errorf("cannot read the device's log: %s", out.failureText())
 	}
 	return typedLine.ReplaceAllString(out.Stdout, ""), err
 }
@@ -57,7 +57,7 @@ func (d *Device) WatchCrashes(ctx context.Context, found func(Crash)) error {
 			return err
 		})
 		if err == nil && out.Exit > 1 { // 1 is the log daemon hanging up on a reader that fell behind
-			return fmt.Errorf("cannot follow the device's log: %s", out.complaint())
+			return fmt.Errorf("cannot follow the device's log: %s", out.failureText())
 		}
 		pause := time.Second
 		if dropped(err) {

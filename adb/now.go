@@ -29,7 +29,7 @@ func (d *Device) Now(ctx context.Context) (time.Time, error) {
 	out, err := d.ask(ctx, clockCommand)
 	now := readClock(out.Stdout).device
 	if err == nil && now.IsZero() {
-		err = fmt.Errorf("cannot read the device's clock: %s", out.complaint())
+		err = fmt.Errorf("cannot read the device's clock: %s", out.failureText())
 	}
 	return now, err
 }

@@ -53,7 +53,7 @@ func (s *Server) Props(ctx context.Context, serial string) (Props, error) {
 	}
 	props, _ := parseProps(out.Stdout)
 	if props.API == 0 {
-		return props, unreachable("device %s does not tell its Android release: %s", serial, out.complaint())
+		return props, unreachable("device %s does not tell its Android release: %s", serial, out.failureText())
 	}
 	return props, nil
 }
@@ -66,7 +66,7 @@ func (s *Server) Open(ctx context.Context, serial string, o Options) (*Device, e
 	}
 	d := s.newDevice(ctx, serial, o)
 	if err := d.prepare(ctx); err != nil {
-		_ = d.Close(context.WithoutCancel(ctx)) // err is the news
+		_ = d.Close(context.WithoutCancel(ctx)) // err says more
 		return nil, err
 	}
 	return d, nil
@@ -91,9 +91,9 @@ func (d *Device) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	d.prepareCamera()
+	d.prepareCaptures()
 	if !state.power.StaysOn {
-		d.chore(d.keepAwake)
+		d.inBackground(d.keepAwake)
 	}
 	if d.options.NoAnimations {
 		return d.stopAnimations(ctx)
@@ -153,8 +153,8 @@ func (d *Device) askAll(ctx context.Context, commands ...string) ([]Output, erro
 	return answers, tasks.Wait()
 }
 
-// A survey is the state in which a device was found.
-type survey struct {
+// A startState is the state in which a device was found.
+type startState struct {
 	missing   string // what has yet to start, if anything
 	power     dump.Power
 	locked    bool
@@ -163,14 +163,14 @@ type survey struct {
 
 var missingService = regexp.MustCompile(`Service (\w+): not found|Can't find service: (\w+)`)
 
-func (d *Device) survey(ctx context.Context) (survey, error) {
+func (d *Device) readStartState(ctx context.Context) (startState, error) {
 	answers, err := d.askAll(ctx, clockCommand+"; "+propsCommand, powerCommand, viewportsCommand,
 		"service check input; service check package", lockCommands[0], lockCommands[1])
 	if err != nil {
-		return survey{}, err
+		return startState{}, err
 	}
 	windows := answers[4].text() + answers[5].text()
-	s := survey{power: dump.ParsePower(answers[1].Stdout), viewports: dump.ParseViewports(answers[2].Stdout), locked: dump.Locked(windows)}
+	s := startState{power: dump.ParsePower(answers[1].Stdout), viewports: dump.ParseViewports(answers[2].Stdout), locked: dump.Locked(windows)}
 	var booted bool
 	d.props, booted = parseProps(answers[0].Stdout)
 	d.opened = readClock(answers[0].Stdout)
@@ -184,17 +184,17 @@ func (d *Device) survey(ctx context.Context) (survey, error) {
 	return s, nil
 }
 
-func (d *Device) awaitBoot(ctx context.Context) (survey, error) {
-	state, err := d.survey(ctx)
+func (d *Device) awaitBoot(ctx context.Context) (startState, error) {
+	state, err := d.readStartState(ctx)
 	if err != nil || state.missing == "" {
 		return state, err
 	}
 	d.options.Notice(fmt.Sprintf("Waiting for %s: %s.", d.serial, state.missing))
 	ready, err := clock.Poll(ctx, d.options.BootTimeout, min(500*time.Millisecond, d.options.BootTimeout/100), func() (bool, error) {
-		if state, err = d.survey(ctx); err != nil || state.missing != "" {
+		if state, err = d.readStartState(ctx); err != nil || state.missing != "" {
 			return false, err
 		}
-		out, err := d.ask(ctx, harmlessKey)
+		out, err := d.ask(ctx, noOpKey)
 		if refused := inputFailure(out); errors.Is(refused, errInjectDenied) {
 			return false, refused
 		} else if refused != nil {
@@ -215,7 +215,7 @@ func (d *Device) stopAnimations(ctx context.Context) error {
 	}
 	out, err := d.ask(ctx, "settings put "+strings.Join(scales, " 0 && settings put ")+" 0")
 	if err == nil && (out.Exit != 0 || strings.Contains(out.text(), "Exception")) {
-		return fmt.Errorf("cannot switch animations off: %s", out.complaint())
+		return fmt.Errorf("cannot switch animations off: %s", out.failureText())
 	}
 	return err
 }

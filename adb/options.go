@@ -16,10 +16,15 @@ type Options struct {
 	AppNames map[string]string
 	// NoAnimations switches the system's animations off until Close.
 	NoAnimations bool
+	// NoAutofill switches the password manager's suggestions and its offers to save off until Close.
+	NoAutofill bool
 
 	// KeepKeyboard leaves the keyboard up after typing, unless a Typing says otherwise.
 	KeepKeyboard bool
-	// BackFirst hides the keyboard with Back before trying Escape.
+	// EscapeFirst tries Escape before Back to hide the keyboard. Most keyboards
+	// pass Escape on to the app, where it closes a dialog or takes the focus away.
+	EscapeFirst bool
+	// BackFirst has no effect: Back comes first unless EscapeFirst is set.
 	BackFirst bool
 	// AlwaysPaste sends even plain text through scrcpy-server or ADBKeyBoard when one is at hand.
 	AlwaysPaste bool

@@ -74,7 +74,7 @@ func (d *Device) paste(ctx context.Context, text string, emptied bool) error {
 	if d.props.API < apiCmd {
 		keys = []int{keyControl, keyV}
 	}
-	if err = d.send(ctx, c, beat{message: scrcpy.Chord(keys...)}); err == nil {
+	if err = d.send(ctx, c, timedMessage{message: scrcpy.Chord(keys...)}); err == nil {
 		err = d.awaitPaste(ctx, text, before.Caret)
 	}
 	c, restoreErr := d.awaitControl(ctx)
@@ -110,10 +110,10 @@ func (d *Device) awaitPaste(ctx context.Context, text string, caret int) error {
 
 func (d *Device) swapClipboard(ctx context.Context, c *control, text string) (held string, err error) {
 	sequence := c.sequence.Add(1)
-	if err := d.send(ctx, c, beat{message: append(scrcpy.GetClipboard(), scrcpy.SetClipboard(sequence, text)...)}); err != nil {
+	if err := d.send(ctx, c, timedMessage{message: append(scrcpy.GetClipboard(), scrcpy.SetClipboard(sequence, text)...)}); err != nil {
 		return "", err
 	}
-	waiting, cancel := context.WithTimeout(c.life, d.options.HangTimeout)
+	waiting, cancel := context.WithTimeout(c.lifetime, d.options.HangTimeout)
 	defer cancel()
 	for {
 		select {
@@ -142,8 +142,8 @@ func (d *Device) closeClipPreview(ctx context.Context) error {
 	return err
 }
 
-// borrowADBKeyboard makes ADBKeyBoard the keyboard, and returns the owed command that undoes that.
-func (d *Device) borrowADBKeyboard(ctx context.Context) (restore string, err error) {
+// switchToADBKeyboard makes ADBKeyBoard the keyboard, and returns the cleanup that undoes that.
+func (d *Device) switchToADBKeyboard(ctx context.Context) (restore string, err error) {
 	answers, err := d.askAll(ctx, "settings get secure default_input_method", "ime list -s")
 	if err != nil {
 		return "", err
@@ -159,13 +159,13 @@ func (d *Device) borrowADBKeyboard(ctx context.Context) (restore string, err err
 	if !strings.Contains(answers[1].Stdout, adbKeyboard) {
 		restore += " && ime disable " + adbKeyboard
 	}
-	d.owe(restore)
+	d.addCleanup(restore)
 	out, err := d.ask(ctx, "ime enable "+adbKeyboard+" && ime set "+adbKeyboard)
 	if err != nil {
 		return restore, err
 	}
 	if out.Exit != 0 || strings.Contains(out.text(), "Unknown") {
-		return restore, fmt.Errorf("cannot switch to ADBKeyBoard: %s", out.complaint())
+		return restore, fmt.Errorf("cannot switch to ADBKeyBoard: %s", out.failureText())
 	}
 	// Nothing confirms a broadcast, and one sent before the keyboard is up is lost.
 	var bound bool
@@ -193,7 +193,7 @@ func (d *Device) broadcast(ctx context.Context, text string) error {
 func (d *Device) tellADBKeyboard(ctx context.Context, what string) error {
 	out, heard, err := d.deliver(ctx, "am broadcast -a "+what, d.usualLimit())
 	if err == nil && (out.Exit != 0 || heard && !strings.Contains(out.Stdout, "Broadcast completed")) {
-		return inputError(out.complaint())
+		return inputError(out.failureText())
 	}
 	return err
 }

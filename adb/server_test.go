@@ -91,7 +91,7 @@ func TestChoose(t *testing.T) {
 
 func TestTrackOutlastsARestart(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, sim.PhoneOptions{})
+	b := newTestPhone(t, sim.PhoneOptions{})
 	var count atomic.Int32
 	listed := func(n int32) func() bool { return func() bool { return count.Load() == n } }
 	ctx, stop := context.WithCancel(t.Context())
@@ -109,7 +109,7 @@ func TestTrackOutlastsARestart(t *testing.T) {
 
 func TestConnect(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, sim.PhoneOptions{Serial: "phone.test:5555", Remote: true})
+	b := newTestPhone(t, sim.PhoneOptions{Serial: "phone.test:5555", Remote: true})
 	require.NoError(t, b.server.Connect(t.Context(), "phone.test:5555"))
 	assert.ErrorContains(t, b.server.Connect(t.Context(), "absent.test:5555"), "cannot connect to absent.test:5555")
 

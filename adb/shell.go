@@ -29,8 +29,8 @@ type Output struct {
 
 func (o Output) text() string { return o.Stdout + o.Stderr }
 
-// complaint says in one line why a command failed.
-func (o Output) complaint() string {
+// failureText says in one line why a command failed.
+func (o Output) failureText() string {
 	if line := excerpt(o.text()); line != "" {
 		return line
 	}
@@ -133,7 +133,7 @@ func (p *process) readPlain(b []byte) (int, error) {
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
 
-func borrowReader(r io.Reader) (reader *bufio.Reader, giveBack func()) {
+func pooledReader(r io.Reader) (reader *bufio.Reader, release func()) {
 	reader = readers.Get().(*bufio.Reader)
 	reader.Reset(r)
 	return reader, func() {
@@ -155,8 +155,8 @@ func (d *Device) stream(ctx context.Context, command string, limit time.Duration
 		return errors.New("a command cannot hold a NUL character")
 	}
 	return d.service(ctx, service, limit, func(c *conn) error {
-		in, giveBack := borrowReader(c)
-		defer giveBack()
+		in, release := pooledReader(c)
+		defer release()
 		return use(&process{in: in, v2: d.shellV2})
 	})
 }

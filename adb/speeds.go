@@ -154,15 +154,15 @@ func (s *speeds) onTheLink(bytes int) time.Duration {
 }
 
 func (s *speeds) reconsider() {
-	for _, rival := range []Format{Gzip, Raw, PNG} {
+	for _, other := range []Format{Gzip, Raw, PNG} {
 		bar := time.Duration(switchBelow * float64(s.expected(s.current)))
-		if expected := s.expected(rival); s.ruledOut[rival] || rival == s.current || expected == 0 {
+		if expected := s.expected(other); s.ruledOut[other] || other == s.current || expected == 0 {
 			continue
 		} else if expected < bar {
-			s.current = rival
-		} else if c, measured := s.costs[rival]; measured && s.captures%retrialEvery == 0 && (c.least < bar || !c.solid && c.least < 2*bar) {
-			c.solid, s.trial = false, rival
-			s.costs[rival] = c
+			s.current = other
+		} else if c, measured := s.costs[other]; measured && s.captures%retrialEvery == 0 && (c.least < bar || !c.solid && c.least < 2*bar) {
+			c.solid, s.trial = false, other
+			s.costs[other] = c
 		}
 	}
 	// The probe shared the link with captures, so its forecast errs against raw.

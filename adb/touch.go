@@ -55,11 +55,11 @@ func restAndLift(at image.Point) []stroke {
 }
 
 func (d *Device) play(ctx context.Context, c *control, strokes ...stroke) error {
-	beats := make([]beat, len(strokes))
+	messages := make([]timedMessage, len(strokes))
 	for i, s := range strokes {
-		beats[i] = beat{s.pause, scrcpy.Touch(s.finger, s.motion, s.at)}
+		messages[i] = timedMessage{s.pause, scrcpy.Touch(s.finger, s.motion, s.at)}
 	}
-	return d.send(ctx, c, beats...)
+	return d.send(ctx, c, messages...)
 }
 
 // playWithInput plays one finger's strokes as motion events.

@@ -12,14 +12,14 @@ import (
 	"droidscene/sim"
 )
 
-func (k kit) openOn(t *testing.T, screen sim.Screen) (*bench, *adb.Device) {
+func (k setup) openOn(t *testing.T, screen sim.Screen) (*testPhone, *adb.Device) {
 	b, d := k.open(t, sim.Quirks{}, adb.Options{})
 	b.Show(screen)
 	return b, d
 }
 
 func TestDragMovesAboutTheDistanceAsked(t *testing.T) {
-	each(t, kits, func(t *testing.T, k kit) {
+	each(t, setups, func(t *testing.T, k setup) {
 		b, d := k.openOn(t, sim.Trains)
 		for _, distance := range []int{200, 500} {
 			from := b.Facts().Scroll
@@ -33,14 +33,14 @@ func TestDragMovesAboutTheDistanceAsked(t *testing.T) {
 
 func TestSwipeFlings(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34}.openOn(t, sim.Trains)
+	b, d := setup{api: 34}.openOn(t, sim.Trains)
 	require.NoError(t, d.Swipe(t.Context(), image.Pt(100, 700), image.Pt(100, 400), 100*time.Millisecond))
 	assert.True(t, b.Facts().Strokes[0].Flung)
 	assert.Error(t, d.Swipe(t.Context(), image.Pt(1, 1), image.Pt(2, 2), time.Hour))
 }
 
 func TestHeldGestures(t *testing.T) {
-	each(t, map[string]kit{"8": {api: 26}, "6 scrcpy": {api: 23, scrcpy: true}, "11": {api: 30}, "14": {api: 34}}, func(t *testing.T, k kit) {
+	each(t, map[string]setup{"8": {api: 26}, "6 scrcpy": {api: 23, scrcpy: true}, "11": {api: 30}, "14": {api: 34}}, func(t *testing.T, k setup) {
 		b, d := k.openOn(t, sim.Map)
 		did := func(gesture string) func() bool {
 			return func() bool { all := b.Facts().Gestures; return len(all) > 0 && all[len(all)-1] == gesture }
@@ -53,7 +53,7 @@ func TestHeldGestures(t *testing.T) {
 }
 
 func TestDoubleTapIsOneRequest(t *testing.T) {
-	each(t, kits, func(t *testing.T, k kit) {
+	each(t, setups, func(t *testing.T, k setup) {
 		b, d := k.openOn(t, sim.Map)
 		require.NoError(t, d.DoubleTap(t.Context(), b.Center("map")))
 		eventually(t, func() bool { return len(b.Facts().Strokes) == 2 })
@@ -63,7 +63,7 @@ func TestDoubleTapIsOneRequest(t *testing.T) {
 
 func TestPinch(t *testing.T) {
 	each(t, map[string]bool{"with scrcpy-server": true, "without": false}, func(t *testing.T, scrcpy bool) {
-		b, d := kit{api: 34, scrcpy: scrcpy}.openOn(t, sim.Map)
+		b, d := setup{api: 34, scrcpy: scrcpy}.openOn(t, sim.Map)
 		c, step := b.Center("map"), image.Pt(30, 0)
 		err := d.Pinch(t.Context(), [2]image.Point{c.Add(step), c.Add(step.Mul(3))}, [2]image.Point{c.Sub(step), c.Sub(step.Mul(3))}, 50*time.Millisecond)
 		if !scrcpy {
@@ -78,7 +78,7 @@ func TestPinch(t *testing.T) {
 
 func TestOldReleasesTapThroughScrcpy(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 30, scrcpy: true}.openOn(t, sim.Home)
+	b, d := setup{api: 30, scrcpy: true}.openOn(t, sim.Home)
 	require.NoError(t, d.Tap(t.Context(), b.Center("Map button")))
 	require.NoError(t, d.Press(t.Context(), []int{4}, 1))
 	eventually(t, func() bool { return len(meaningful(b.Facts().Keys)) == 1 })
@@ -88,7 +88,7 @@ func TestOldReleasesTapThroughScrcpy(t *testing.T) {
 }
 
 func TestKeyCombinations(t *testing.T) {
-	each(t, map[string]kit{"12 scrcpy": {api: 31, scrcpy: true}, "13": {api: 33}, "12": {api: 31}}, func(t *testing.T, k kit) {
+	each(t, map[string]setup{"12 scrcpy": {api: 31, scrcpy: true}, "13": {api: 33}, "12": {api: 31}}, func(t *testing.T, k setup) {
 		b, d := k.openOn(t, sim.Profile)
 		b.replace(t, d, name, "Ada")
 		err := d.Press(t.Context(), []int{113, 29}, 1)

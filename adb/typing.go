@@ -92,7 +92,7 @@ func (d *Device) Type(ctx context.Context, t Typing) error {
 func (d *Device) typeBy(ctx context.Context, t Typing, way route, editor dump.Editor) (err error) {
 	var restore string
 	if way == byBroadcast {
-		restore, err = d.borrowADBKeyboard(ctx)
+		restore, err = d.switchToADBKeyboard(ctx)
 	}
 	if err == nil {
 		err = d.fill(ctx, t, way, editor)
@@ -101,7 +101,7 @@ func (d *Device) typeBy(ctx context.Context, t Typing, way route, editor dump.Ed
 		err = cmp.Or(err, d.closeClipPreview(ctx))
 	}
 	if restore != "" {
-		err = cmp.Or(err, d.repay(ctx, restore))
+		err = cmp.Or(err, d.runCleanup(ctx, restore))
 	}
 	return err
 }
@@ -202,7 +202,7 @@ func (d *Device) put(ctx context.Context, way route, text string, emptied bool) 
 		return d.broadcast(ctx, text)
 	}
 	if c := d.quickControl(); c != nil {
-		return d.send(ctx, c, beat{message: scrcpy.Text(text)})
+		return d.send(ctx, c, timedMessage{message: scrcpy.Text(text)})
 	}
 	return d.inject(ctx, 0, textCommands(d.input(), text)...)
 }

@@ -23,13 +23,13 @@ const (
 	briefFocus  = 50 * time.Millisecond
 )
 
-// A kit is a release and the helpers at hand.
-type kit struct {
+// A setup is a release and the helpers at hand.
+type setup struct {
 	api                     int
 	scrcpy, keyboard, terse bool
 }
 
-func (k kit) open(t *testing.T, quirks sim.Quirks, o adb.Options) (*bench, *adb.Device) {
+func (k setup) open(t *testing.T, quirks sim.Quirks, o adb.Options) (*testPhone, *adb.Device) {
 	if k.scrcpy {
 		o.Scrcpy = scrcpyFile(t, "3.3.3")
 	}
@@ -40,16 +40,16 @@ func (k kit) open(t *testing.T, quirks sim.Quirks, o adb.Options) (*bench, *adb.
 	return b, d
 }
 
-func (b *bench) replace(t *testing.T, d *adb.Device, field, text string) {
+func (b *testPhone) replace(t *testing.T, d *adb.Device, field, text string) {
 	t.Helper()
 	require.NoError(t, d.Type(t.Context(), adb.Typing{At: b.at(field), Text: text, Clear: true}))
 	require.Equal(t, text, b.Facts().Fields[field])
 }
 
-var kits = map[string]kit{"6": {api: 23}, "9 terse": {api: 28, terse: true}, "11 scrcpy": {api: 30, scrcpy: true}, "12": {api: 31}, "14": {api: 34}}
+var setups = map[string]setup{"6": {api: 23}, "9 terse": {api: 28, terse: true}, "11 scrcpy": {api: 30, scrcpy: true}, "12": {api: 31}, "14": {api: 34}}
 
 func TestASCIIArrivesAsWritten(t *testing.T) {
-	each(t, kits, func(t *testing.T, k kit) {
+	each(t, setups, func(t *testing.T, k setup) {
 		b, d := k.open(t, sim.Quirks{}, adb.Options{})
 		texts := []string{`it's "50%s" $x & $(id) ; | > /sdcard/x \n *`, "%s%%s%", " -d ", "one\ntwo", strings.Repeat("x", 49) + "%s", strings.Repeat("'", 900)}
 		random := rand.New(rand.NewPCG(1, uint64(k.api)))
@@ -70,8 +70,8 @@ func TestASCIIArrivesAsWritten(t *testing.T) {
 }
 
 func TestUnicode(t *testing.T) {
-	each(t, map[string]kit{"6 scrcpy": {api: 23, scrcpy: true}, "14 scrcpy": {api: 34, scrcpy: true},
-		"6 ADBKeyBoard": {api: 23, keyboard: true}, "14 ADBKeyBoard": {api: 34, keyboard: true}}, func(t *testing.T, k kit) {
+	each(t, map[string]setup{"6 scrcpy": {api: 23, scrcpy: true}, "14 scrcpy": {api: 34, scrcpy: true},
+		"6 ADBKeyBoard": {api: 23, keyboard: true}, "14 ADBKeyBoard": {api: 34, keyboard: true}}, func(t *testing.T, k setup) {
 		b, d := k.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
 		b.SetField(notes, "old")
 		b.replace(t, d, notes, unicodeText)
@@ -89,7 +89,7 @@ func TestTextThatCannotBeTypedTouchesNothing(t *testing.T) {
 		if version != "" {
 			o.Scrcpy = scrcpyFile(t, version)
 		}
-		b, d := kit{api: 34}.open(t, sim.Quirks{}, o)
+		b, d := setup{api: 34}.open(t, sim.Quirks{}, o)
 		err := d.Type(t.Context(), adb.Typing{At: b.at(name), Text: "Grüße", Clear: true})
 		assert.ErrorContains(t, err, "droidscene doctor --fix")
 		assert.ErrorContains(t, err, "'ü'")
@@ -105,7 +105,7 @@ func TestTextThatCannotBeTypedTouchesNothing(t *testing.T) {
 
 func TestAFieldThatRefusesPaste(t *testing.T) {
 	each(t, map[string]bool{"with ADBKeyBoard": true, "without": false}, func(t *testing.T, keyboard bool) {
-		b, d := kit{api: 34, scrcpy: true, keyboard: keyboard}.open(t, sim.Quirks{NoPaste: true}, adb.Options{FocusTimeout: briefFocus})
+		b, d := setup{api: 34, scrcpy: true, keyboard: keyboard}.open(t, sim.Quirks{NoPaste: true}, adb.Options{FocusTimeout: briefFocus})
 		b.replace(t, d, notes, "plain\ntext")
 		if keyboard {
 			b.replace(t, d, notes, unicodeText)
@@ -117,7 +117,7 @@ func TestAFieldThatRefusesPaste(t *testing.T) {
 }
 
 func TestReplacingClearsBothSidesOfTheCaret(t *testing.T) {
-	each(t, kits, func(t *testing.T, k kit) {
+	each(t, setups, func(t *testing.T, k setup) {
 		b, d := k.open(t, sim.Quirks{}, adb.Options{})
 		for _, old := range []string{strings.Repeat("x", 5000), strings.Repeat("a line\n\n", 100)} {
 			b.SetField(notes, old)
@@ -134,7 +134,7 @@ func TestReplacingClearsBothSidesOfTheCaret(t *testing.T) {
 
 func TestAnEmptyFieldNeedsNoViewDumpAndNoBackspace(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 28}.open(t, sim.Quirks{}, adb.Options{})
+	b, d := setup{api: 28}.open(t, sim.Quirks{}, adb.Options{})
 	b.replace(t, d, name, "Ada")
 	assert.Zero(t, b.sent("uiautomator"))
 	assert.NotContains(t, b.Facts().Keys, 67)
@@ -142,15 +142,15 @@ func TestAnEmptyFieldNeedsNoViewDumpAndNoBackspace(t *testing.T) {
 
 func TestSelectAllFallsBackOnUnknownCommand(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34}.open(t, sim.Quirks{}, adb.Options{})
+	b, d := setup{api: 34}.open(t, sim.Quirks{}, adb.Options{})
 	b.SetField(name, "old")
 	b.FailNth("input keycombination", 0, sim.Fault{Stdout: "Unknown command: keycombination\n"})
 	b.replace(t, d, name, "new")
 }
 
 func TestTypingWaitsForTheTappedFieldToTakeTheFocus(t *testing.T) {
-	each(t, map[string]kit{"the served view tells": {api: 34}, "only the pixels tell": {api: 34, terse: true}}, func(t *testing.T, k kit) {
-		b, d := k.open(t, sim.Quirks{LateFocus: 100 * time.Millisecond}, adb.Options{KeepKeyboard: true, FocusTimeout: patience})
+	each(t, map[string]setup{"the served view tells": {api: 34}, "only the pixels tell": {api: 34, terse: true}}, func(t *testing.T, k setup) {
+		b, d := k.open(t, sim.Quirks{LateFocus: 100 * time.Millisecond}, adb.Options{KeepKeyboard: true, FocusTimeout: testTimeout})
 		b.replace(t, d, name, "Ada")
 		require.True(t, b.Facts().Keyboard)
 		typing := adb.Typing{At: b.at(card), Text: "42", Clear: true}
@@ -164,7 +164,7 @@ func TestTypingWaitsForTheTappedFieldToTakeTheFocus(t *testing.T) {
 
 func TestAFieldThatAlreadyHasTheFocus(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34}.open(t, sim.Quirks{}, adb.Options{KeepKeyboard: true, FocusTimeout: briefFocus})
+	b, d := setup{api: 34}.open(t, sim.Quirks{}, adb.Options{KeepKeyboard: true, FocusTimeout: briefFocus})
 	b.replace(t, d, name, "Ada")
 	require.NoError(t, d.Type(t.Context(), adb.Typing{At: b.at(name), Text: "Bo", Clear: true}))
 	require.NoError(t, d.Type(t.Context(), adb.Typing{Text: "b", Sequential: true}))
@@ -172,7 +172,7 @@ func TestAFieldThatAlreadyHasTheFocus(t *testing.T) {
 }
 
 func TestTypingIntoWhatIsNoFieldFails(t *testing.T) {
-	each(t, map[string]kit{"full": {api: 34}, "terse": {api: 34, terse: true}}, func(t *testing.T, k kit) {
+	each(t, map[string]setup{"full": {api: 34}, "terse": {api: 34, terse: true}}, func(t *testing.T, k setup) {
 		b, d := k.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
 		err := d.Type(t.Context(), adb.Typing{At: b.at("Newsletter switch"), Text: "x", Clear: true,
 			Focused: func(context.Context) (bool, error) { return true, nil }})
@@ -193,7 +193,7 @@ func TestHidingTheKeyboardNeverClosesADialog(t *testing.T) {
 		"no keyboard": {quirks: sim.Quirks{NoKeyboard: true}},
 		"kept":        {options: adb.Options{KeepKeyboard: true}},
 	}, func(t *testing.T, c c) {
-		b, d := kit{api: 34}.open(t, c.quirks, c.options)
+		b, d := setup{api: 34}.open(t, c.quirks, c.options)
 		require.NoError(t, d.Tap(t.Context(), b.Center("Promo code button")))
 		require.NoError(t, d.Type(t.Context(), adb.Typing{At: b.at("Code field"), Text: "SUN"}))
 		facts := b.Facts()
@@ -215,7 +215,7 @@ func meaningful(keys []int) (kept []int) {
 
 func TestLostDigitsAreTypedAgainSlowly(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34}.open(t, sim.Quirks{LoseKeys: true}, adb.Options{})
+	b, d := setup{api: 34}.open(t, sim.Quirks{LoseKeys: true}, adb.Options{})
 	b.replace(t, d, card, "123456789012345678")
 	assert.Contains(t, b.noticed(), "more slowly")
 
@@ -225,7 +225,7 @@ func TestLostDigitsAreTypedAgainSlowly(t *testing.T) {
 
 func TestASecretStaysOutOfErrors(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34}.open(t, sim.Quirks{}, adb.Options{})
+	b, d := setup{api: 34}.open(t, sim.Quirks{}, adb.Options{})
 	b.Intercept(func(command string) sim.Fault {
 		if strings.HasPrefix(command, "input text") {
 			return sim.Fault{Stderr: "Error: cannot " + command}
@@ -239,7 +239,7 @@ func TestASecretStaysOutOfErrors(t *testing.T) {
 
 func TestTheKeyboardIsPutBackAfterAnInterrupt(t *testing.T) {
 	t.Parallel()
-	b, d := kit{api: 34, keyboard: true}.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
+	b, d := setup{api: 34, keyboard: true}.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
 	ctx, interrupt := context.WithCancel(t.Context())
 	b.FailNth("am broadcast", 1, sim.Fault{After: interrupt})
 	assert.ErrorIs(t, d.Type(ctx, adb.Typing{At: b.at(name), Text: "你好"}), context.Canceled)

@@ -11,8 +11,8 @@ import (
 )
 
 // A View is one node of the view hierarchy: its Text, Description, Hint, ID,
-// Class and Package; whether it is Clickable, Enabled, Focused, Checked or a
-// Password; and its Bounds, in the space that touches are given in.
+// Class and Package; whether it is Clickable, Enabled, Focused, Checkable,
+// Checked, Selected, Scrollable or a Password; its Depth; and its Bounds, in the space that touches are given in.
 type View = dump.View
 
 var (
@@ -44,7 +44,7 @@ func (d *Device) Views(ctx context.Context) ([]View, error) {
 		case reason != "":
 			return nil, fmt.Errorf("%w: %s", errNoViews, excerpt(reason))
 		default:
-			return nil, fmt.Errorf("%w: %s", errNoViews, out.complaint())
+			return nil, fmt.Errorf("%w: %s", errNoViews, out.failureText())
 		}
 	}
 }

@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	// harmlessKey counts as activity and returns once the app has handled all earlier input, yet means nothing.
-	harmlessKey = "input keyevent 0"
-	wakeKey     = "input keyevent 224"
-	sleepKey    = "input keyevent 223"
-	// pokeAfter is well under 15 s, the shortest screen time-out that Settings offers.
-	pokeAfter = 8 * time.Second
+	// noOpKey counts as activity and returns once the app has handled all earlier input, yet means nothing.
+	noOpKey  = "input keyevent 0"
+	wakeKey  = "input keyevent 224"
+	sleepKey = "input keyevent 223"
+	// keepAwakeAfter is well under 15 s, the shortest screen time-out that Settings offers.
+	keepAwakeAfter = 8 * time.Second
 )
 
 var (
@@ -38,7 +38,7 @@ func (d *Device) wake(ctx context.Context, always bool) (bool, error) {
 	}
 	if !lit {
 		if always {
-			d.owe(sleepKey)
+			d.addCleanup(sleepKey)
 		}
 		if _, err := d.ask(ctx, wakeKey); err != nil {
 			return false, err
@@ -48,7 +48,7 @@ func (d *Device) wake(ctx context.Context, always bool) (bool, error) {
 		} else if !on {
 			return false, unreachable("the screen of %s is off and does not wake; press its power button", d.serial)
 		}
-		d.camera.woken.Store(time.Now().UnixNano())
+		d.captures.woken.Store(time.Now().UnixNano())
 		d.options.Notice("Woke the screen.")
 	}
 	return !lit, d.unlock(ctx)
@@ -76,7 +76,7 @@ func (d *Device) unlock(ctx context.Context) error {
 	if !hasKeys(d.options.PIN) {
 		return unreachable("cannot unlock %s: the PIN has characters that adb cannot type", d.serial)
 	}
-	d.owe(sleepKey)
+	d.addCleanup(sleepKey)
 	// One try only: more would lock the owner out.
 	err := d.inject(ctx, 0, append(textCommands("input", d.options.PIN), fmt.Sprint("input keyevent ", keyEnter))...)
 	if err != nil && !maybeDelivered(err) {
@@ -94,8 +94,8 @@ func (d *Device) unlock(ctx context.Context) error {
 // keepAwake stands in for a user during long waits. Unlike the stay-awake
 // setting it works on battery, and leaves nothing behind if we are killed.
 func (d *Device) keepAwake(ctx context.Context) {
-	for clock.Sleep(ctx, pokeAfter/4) == nil {
-		if time.Since(time.Unix(0, d.lastInput.Load())) <= pokeAfter {
+	for clock.Sleep(ctx, keepAwakeAfter/4) == nil {
+		if time.Since(time.Unix(0, d.lastInput.Load())) <= keepAwakeAfter {
 			continue
 		}
 		// A key that waits 5 s for an app's first window makes Android report the app as not responding.
@@ -104,6 +104,6 @@ func (d *Device) keepAwake(ctx context.Context) {
 			continue
 		}
 		d.lastInput.Store(time.Now().UnixNano())
-		_, _ = d.runOnce(ctx, harmlessKey, background) // a screen that sleeps all the same is woken by the next capture
+		_, _ = d.runOnce(ctx, noOpKey, background) // a screen that sleeps all the same is woken by the next capture
 	}
 }

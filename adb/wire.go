@@ -121,11 +121,11 @@ func (s *Server) query(ctx context.Context, request string) (answer string, err 
 		defer c.Close()
 		answer, err = c.message()
 	}
-	return answer, blame(ctx, err)
+	return answer, causeOf(ctx, err)
 }
 
-// blame prefers the reason that ctx ended to the broken connection that followed.
-func blame(ctx context.Context, err error) error {
+// causeOf prefers the reason that ctx ended to the broken connection that followed.
+func causeOf(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

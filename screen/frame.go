@@ -29,7 +29,10 @@ type Info struct {
 	Activity string          // the foreground "package/class"; empty when unknown
 	Window   string          // the title of the window with the focus; empty when unknown
 	Lossy    bool            // the pixels went through JPEG
+	P3       bool            // the display was in the Display P3 colour space; the pixels have been converted to sRGB
+	Secure   bool            // the window with the focus forbids captures, and has been blacked out
 	Taken    time.Time       // when the capture was asked for; the pixels are no older
+	Arrived  time.Time       // when its first byte came; the pixels are no newer
 }
 
 // A Frame is an opaque picture with its origin at (0,0). It must not be changed

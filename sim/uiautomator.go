@@ -17,10 +17,13 @@ type viewNode struct {
 	Class       string     `xml:"class,attr"`
 	Package     string     `xml:"package,attr"`
 	Description string     `xml:"content-desc,attr"`
+	Checkable   bool       `xml:"checkable,attr"`
 	Checked     bool       `xml:"checked,attr"`
 	Clickable   bool       `xml:"clickable,attr"`
 	Enabled     bool       `xml:"enabled,attr"`
 	Focused     bool       `xml:"focused,attr"`
+	Scrollable  bool       `xml:"scrollable,attr"`
+	Selected    bool       `xml:"selected,attr"`
 	Password    bool       `xml:"password,attr"`
 	Bounds      string     `xml:"bounds,attr"`
 	Hint        string     `xml:"hint,attr,omitempty"`
@@ -42,6 +45,7 @@ func (p *Phone) node(c *canvas, e scene.Element) viewNode {
 	}
 	x, y := e.Box.Center()
 	n := viewNode{Text: e.Text, ID: pkg + ":id/" + id, Class: "android.widget." + e.Class, Package: pkg, Checked: e.On, Enabled: true,
+		Checkable: e.Class == "Switch", Scrollable: e.Class == "ListView" || e.Class == "HorizontalScrollView",
 		Clickable: c.under(x, y, takesTaps).name == e.Name, Focused: e.Focused, Password: e.Secret, Bounds: brackets(e.Box.Pixels(p.scale()))}
 	switch {
 	case e.Class == "ImageButton":

@@ -21,7 +21,11 @@ type View struct {
 	Enabled     bool            `xml:"enabled,attr"`
 	Focused     bool            `xml:"focused,attr"`
 	Checked     bool            `xml:"checked,attr"`
+	Checkable   bool            `xml:"checkable,attr"`
+	Selected    bool            `xml:"selected,attr"`
+	Scrollable  bool            `xml:"scrollable,attr"`
 	Password    bool            `xml:"password,attr"`
+	Depth       int             `xml:"-"` // 0 for a root
 	Bounds      image.Rectangle `xml:"-"` // in the space that touches are given in
 }
 
@@ -36,10 +40,10 @@ type node struct {
 	Children []node `xml:"node"`
 }
 
-func (n node) flatten(views []View) []View {
+func (n node) flatten(views []View, depth int) []View {
 	for _, child := range n.Children {
-		child.Bounds = rectangle(child.Corners)
-		views = child.flatten(append(views, child.View))
+		child.Bounds, child.Depth = rectangle(child.Corners), depth
+		views = child.flatten(append(views, child.View), depth+1)
 	}
 	return views
 }
@@ -60,5 +64,5 @@ func ParseViews(text string) ([]View, error) {
 	if err := xml.Unmarshal([]byte(controlReference.ReplaceAllString(text[start:], " ")), &root); err != nil {
 		return nil, fmt.Errorf("the view hierarchy is damaged: %w", err)
 	}
-	return root.flatten(nil), nil
+	return root.flatten(nil, 0), nil
 }

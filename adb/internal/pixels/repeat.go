@@ -7,39 +7,39 @@ import (
 	"sync/atomic"
 )
 
-// A Memo decodes compressed captures. Most show a screen that has not changed,
+// A Decoder decodes compressed captures. Most show a screen that has not changed,
 // and come as the very bytes of the last one, so those are not decoded again.
-type Memo struct{ last atomic.Pointer[memoised] }
+type Decoder struct{ last atomic.Pointer[decoded] }
 
-type memoised struct {
+type decoded struct {
 	encoded []byte
 	picture Picture
 }
 
-// maxMemoised is the size past which a capture is decoded as it arrives.
-const maxMemoised = 4 << 20
+// maxRemembered is the size past which a capture is decoded as it arrives.
+const maxRemembered = 4 << 20
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Decode is like the function of that name. It is safe for concurrent use.
-func (m *Memo) Decode(r io.Reader, longHeader bool) (Picture, error) {
+func (d *Decoder) Decode(r io.Reader, longHeader bool) (Picture, error) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	n, err := buffer.ReadFrom(io.LimitReader(r, maxMemoised))
+	n, err := buffer.ReadFrom(io.LimitReader(r, maxRemembered))
 	if err != nil {
 		return Picture{}, err
 	}
-	if n == maxMemoised {
+	if n == maxRemembered {
 		return Decode(io.MultiReader(buffer, r), longHeader)
 	}
-	if last := m.last.Load(); last != nil && bytes.Equal(last.encoded, buffer.Bytes()) {
+	if last := d.last.Load(); last != nil && bytes.Equal(last.encoded, buffer.Bytes()) {
 		return last.picture, nil
 	}
 	encoded := bytes.Clone(buffer.Bytes())
 	picture, err := Decode(buffer, longHeader)
 	if err == nil {
-		m.last.Store(&memoised{encoded, picture})
+		d.last.Store(&decoded{encoded, picture})
 	}
 	return picture, err
 }

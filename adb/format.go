@@ -11,10 +11,10 @@ import (
 	"droidscene/adb/internal/pixels"
 )
 
-// A camera holds what a Device has settled about capturing.
-type camera struct {
+// A captureState holds what a Device has settled about capturing.
+type captureState struct {
 	speeds     *speeds
-	memo       pixels.Memo
+	decoder    pixels.Decoder
 	longHeader atomic.Bool
 	woken      atomic.Int64 // when the screen was last woken, in Unix nanoseconds
 
@@ -26,8 +26,8 @@ type camera struct {
 	stopJPEGTrial context.CancelFunc
 }
 
-func (d *Device) prepareCamera() {
-	c := &d.camera
+func (d *Device) prepareCaptures() {
+	c := &d.captures
 	known, _ := d.server.speeds.LoadOrStore(d.serial, newSpeeds(d.props.API >= apiGzip))
 	c.speeds = known.(*speeds)
 	c.longHeader.Store(d.props.API >= apiLongHeader)
@@ -39,24 +39,24 @@ func (d *Device) prepareCamera() {
 		return
 	}
 	c.undecided.Store(true)
-	trial, stop := context.WithCancel(d.choreLife)
+	trial, stop := context.WithCancel(d.backgroundCtx)
 	c.stopJPEGTrial = stop
 	panel := d.currentDisplay().panel
 	// The trial starts ahead of the first capture, so if it has not ended by the time that does, it has lost.
-	d.chore(func(context.Context) { _, _ = d.shoot(trial, JPEG, panel) })
+	d.inBackground(func(context.Context) { _, _ = d.captureAs(trial, JPEG, panel) })
 }
 
 // picture captures in the format that is quickest on this device.
 func (d *Device) picture(ctx context.Context, panel string) (pixels.Picture, error) {
-	c := &d.camera
+	c := &d.captures
 	if d.options.Format != "" {
-		return d.shoot(ctx, d.options.Format, panel)
+		return d.captureAs(ctx, d.options.Format, panel)
 	}
 	if c.lossy.Load() {
-		return d.shoot(ctx, JPEG, panel)
+		return d.captureAs(ctx, JPEG, panel)
 	}
 	format := c.speeds.choose()
-	picture, err := d.shoot(ctx, format, panel)
+	picture, err := d.captureAs(ctx, format, panel)
 	if errors.Is(err, errFormat) {
 		c.speeds.ruleOut(format)
 		return d.picture(ctx, panel)
@@ -68,16 +68,16 @@ func (d *Device) picture(ctx context.Context, panel string) (pixels.Picture, err
 		return picture, err
 	}
 	if c.lossy.Load() {
-		return d.shoot(ctx, JPEG, panel)
+		return d.captureAs(ctx, JPEG, panel)
 	}
 	if c.speeds.wantsLinkProbe() {
-		d.chore(func(ctx context.Context) { d.probeLink(ctx, panel) })
+		d.inBackground(func(ctx context.Context) { d.probeLink(ctx, panel) })
 	}
 	return picture, nil
 }
 
 func (d *Device) decideOnJPEG(ctx context.Context, panel string) error {
-	c := &d.camera
+	c := &d.captures
 	c.deciding.Lock()
 	defer c.deciding.Unlock()
 	if !c.undecided.Load() {
@@ -85,9 +85,9 @@ func (d *Device) decideOnJPEG(ctx context.Context, panel string) error {
 	}
 	c.stopJPEGTrial()
 	if c.speeds.jpegWins() {
-		// An app that was starting may have slowed the first capture, so the rivals get a second, clean run.
+		// An app that was starting may have slowed the first capture, so the other formats get a second, clean run.
 		d.probeLink(ctx, panel)
-		if _, err := d.shoot(ctx, c.speeds.choose(), panel); err != nil {
+		if _, err := d.captureAs(ctx, c.speeds.choose(), panel); err != nil {
 			return err
 		}
 	}
@@ -112,7 +112,7 @@ func (d *Device) probeLink(ctx context.Context, panel string) {
 				return err
 			}
 		}
-		d.camera.speeds.recordLink(sample{first: m.first, last: m.last, bytes: m.bytes})
+		d.captures.speeds.recordLink(sample{first: m.first, last: m.last, bytes: m.bytes})
 		return nil
 	})
 }
