@@ -11,14 +11,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/joho/godotenv"
 )
 
-const (
-	maxFileSize   = 1 << 20
-	maxValueLines = 1000
-)
+const maxFileSize = 1 << 20
 
 // A Setting says what became of one variable of a .env file. It does not hold the value.
 type Setting struct {
@@ -63,55 +58,41 @@ func Load(path string, override bool) ([]Setting, error) {
 	return settings, nil
 }
 
-// godotenv expands $NAME and drops backslashes, which would quietly change a
-// password or a Windows path. While it parses, they travel as noncharacters.
+// The usual dotenv libraries expand $NAME and drop backslashes, which would
+// quietly change a password or a Windows path, so the grammar is spelled out here.
 var (
-	hide   = strings.NewReplacer("$", "\uFDD0", `\n`, `\n`, `\r`, `\r`, `\"`, `\"`, `\`, "\uFDD1")
-	reveal = strings.NewReplacer("\uFDD0", "$", "\uFDD1", `\`)
+	blankLine  = regexp.MustCompile(`^[^\S\n]*(?:#.*)?\n`)
+	assignment = regexp.MustCompile(`^[^\S\n]*(?:export[ \t]+)?([\w.-]+)[ \t]*(?:=|:[ \t])[ \t]*`)
+	// The alternatives: in double quotes, in single quotes, bare, and none.
+	value = regexp.MustCompile(`^(?:(?:"((?:\\"|[^"])*?)"|'([^']*)')[ \t]*(?:#.*)?|([^"'#\n].*?)[ \t]*?(?:[ \t]#.*)?|(?:#.*)?)\n`)
 
-	assignment = regexp.MustCompile(`^\s*(?:export\s+)?([\w.-]+)\s*(?:=|:\s)\s*(.*)$`)
+	unescape = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\"`, `"`)
+	newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
-// parse hands godotenv one value at a time. Its own errors give no line, and
-// quote the rest of the file, keys and all.
+// parse gives errors that name a line and never a value.
 func parse(path, text string) (map[string]string, error) {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s: is not UTF-8 text; save it as UTF-8 (PowerShell's > writes UTF-16)", path)
 	}
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF")), "\n")
+	text = newlines.Replace(strings.TrimPrefix(text, "\uFEFF")) + "\n"
 	values := map[string]string{}
-	for i := 0; i < len(lines); i++ {
-		if line := strings.TrimSpace(lines[i]); line == "" || line[0] == '#' {
+	for rest := text; rest != ""; {
+		line := func() int { return 1 + strings.Count(text[:len(text)-len(rest)], "\n") }
+		if blank := blankLine.FindString(rest); blank != "" {
+			rest = rest[len(blank):]
 			continue
 		}
-		match := assignment.FindStringSubmatch(lines[i])
-		if match == nil {
-			return nil, fmt.Errorf("%s:%d: expected NAME=value; start the line with # if it is a comment", path, i+1)
+		name := assignment.FindStringSubmatch(rest)
+		if name == nil {
+			return nil, fmt.Errorf("%s:%d: expected NAME=value; start the line with # if it is a comment", path, line())
 		}
-		name, first := match[1], match[2]
-		value, more, ok := parseValue(first, lines[i+1:])
-		if !ok {
-			return nil, fmt.Errorf("%s:%d: the quotes of %s do not pair up; close them, or wrap the value in the other kind", path, i+1, name)
+		rest = rest[len(name[0]):]
+		found := value.FindStringSubmatch(rest)
+		if found == nil {
+			return nil, fmt.Errorf("%s:%d: the quotes of %s do not pair up; close them, or wrap the value in the other kind", path, line(), name[1])
 		}
-		values[name] = value
-		i += more
+		values[name[1]], rest = unescape.Replace(found[1])+found[2]+found[3], rest[len(found[0]):]
 	}
 	return values, nil
-}
-
-// parseValue reads a value that starts as text and, if quoted, may take up more of the lines that follow.
-func parseValue(text string, following []string) (value string, more int, ok bool) {
-	if strings.HasPrefix(text, "#") {
-		return "", 0, true
-	}
-	for ; ; more++ {
-		parsed, err := godotenv.Unmarshal("V=" + hide.Replace(text) + "\n")
-		if err == nil {
-			return reveal.Replace(parsed["V"]), more, len(parsed) == 1
-		}
-		if more == min(len(following), maxValueLines) {
-			return "", 0, false
-		}
-		text += "\n" + following[more]
-	}
 }

@@ -34,6 +34,10 @@ func TestValuesArriveAsWritten(t *testing.T) {
 		"A=\"two\nlines\"\nB=1":        "two\nlines",
 		`A='{"x": "y"}'`:               `{"x": "y"}`,
 		`A={"x": "y"}`:                 `{"x": "y"}`,
+		`A="say \"hi\""`:               `say "hi"`,
+		`A="C:\sdk\"`:                  `C:\sdk\`,
+		"A=a # b # c":                  "a",
+		"A=\nB=1":                      "",
 		"A=key # note":                 "key",
 		"A=pass#word":                  "pass#word",
 		"A='x' # it's a note":          "x",
@@ -93,7 +97,7 @@ func FuzzSingleQuotedValuesSurvive(f *testing.F) {
 	f.Fuzz(func(t *testing.T, value string) {
 		_, _ = parse(".env", value) // must not panic
 		value = strings.ToValidUTF8(value, "")
-		value = strings.NewReplacer("'", "", "\r", "", "\n", "", "\x00", "", "\uFDD0", "", "\uFDD1", "").Replace(value)
+		value = strings.NewReplacer("'", "", "\r", "", "\n", "", "\x00", "").Replace(value)
 		values, err := parse(".env", "A='"+value+"'\n")
 		require.NoError(t, err)
 		require.Equal(t, value, values["A"])
