@@ -11,64 +11,47 @@ import (
 	"droidscene/internal/suggest"
 )
 
-// arrange returns args as a command, its flags, "--" and the rest.
-func arrange(commands []*cli.Command, args []string) ([]string, error) {
-	if len(args) == 0 || isHelp(args[0]) {
-		return arrangeHelp(commands, args[min(1, len(args)):])
-	}
-	if slices.Contains([]string{"-v", "--version", "version"}, args[0]) {
+// commandFirst returns args with the name of their command at the front.
+func commandFirst(commands []*cli.Command, args []string) ([]string, error) {
+	switch {
+	case len(args) == 0, isHelp(args[0]) && (len(args) == 1 || isHelp(args[1])):
+		return []string{"help"}, nil
+	case isHelp(args[0]) && findCommand(commands, args[1]) == nil:
+		return nil, unknownCommand(commands, args[1])
+	case isHelp(args[0]):
+		return []string{"help", args[1]}, nil
+	case slices.Contains([]string{"-v", "--version", "version"}, args[0]):
 		return []string{"--version"}, nil
 	}
 	command, args, err := pickCommand(commands, args)
 	if err != nil {
 		return nil, err
 	}
-	if command.SkipFlagParsing {
-		return append([]string{command.Name}, args...), nil
-	}
-	line, err := sortArgs(command.Flags, args)
-	if err != nil {
-		return nil, fmt.Errorf("%w\n\"droidscene help %s\" lists the flags", err, command.Name)
-	}
-	if slices.Contains(line.flags, "--help=true") {
-		return []string{"help", command.Name}, nil
-	}
-	return slices.Concat([]string{command.Name}, line.flags, []string{"--"}, line.positional), nil
+	return append([]string{command.Name}, args...), nil
 }
 
 func isHelp(word string) bool { return slices.Contains([]string{"help", "h", "-h", "--help"}, word) }
 
-func arrangeHelp(commands []*cli.Command, topics []string) ([]string, error) {
-	if len(topics) == 0 || isHelp(topics[0]) {
-		return []string{"help"}, nil
-	}
-	if findCommand(commands, topics[0]) == nil {
-		return nil, unknownCommand(commands, topics[0])
-	}
-	return []string{"help", topics[0]}, nil
-}
-
-// pickCommand takes the command out of args. It is the first word that is no
-// flag or flag's value; if that is a path, the command is run.
+// pickCommand takes the command out of args: the first word that is no flag or
+// flag's value. If that word is a path, or there is none, the command is run.
 func pickCommand(commands []*cli.Command, args []string) (*cli.Command, []string, error) {
 	var every []cli.Flag
 	for _, command := range commands {
 		every = append(every, command.Flags...)
 	}
-	for i, word := range args {
-		if word == "--" {
-			break
-		}
-		if line, err := sortArgs(every, args[:i+1]); err != nil || len(line.positional) == 0 {
-			continue
-		}
+	at := 0
+	for at < len(args) && args[at] != "--" && isFlag(args[at]) {
+		found, _ := readFlag(every, args[at:]) // the command reports a bad flag
+		at += found.words
+	}
+	if at < len(args) && args[at] != "--" {
+		word := args[at]
 		if command := findCommand(commands, word); command != nil {
-			return command, slices.Delete(slices.Clone(args), i, i+1), nil
+			return command, slices.Delete(slices.Clone(args), at, at+1), nil
 		}
-		if _, err := os.Stat(word); err != nil && !strings.ContainsAny(word, `./\*?[{`) {
+		if _, err := os.Stat(word); at == 0 && err != nil && !strings.ContainsAny(word, `./\*?[{`) {
 			return nil, nil, unknownCommand(commands, word)
 		}
-		break
 	}
 	return findCommand(commands, "run"), args, nil
 }

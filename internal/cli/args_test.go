@@ -2,15 +2,41 @@ package cli
 
 import (
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/urfave/cli/v2"
 )
 
-func arranged(line string) (string, error) {
-	args, err := arrange(new(shell).commands(), strings.Split(line, " "))
-	return strings.Join(args, " "), err
+// arranged runs a command line up to its action, and spells out what that is given.
+func arranged(line string) (got string, err error) {
+	var help strings.Builder
+	app := (&shell{stdout: &help}).app()
+	for _, command := range app.Commands {
+		command.OnUsageError, command.Action = nil, withFlags(func(c *cli.Context) error {
+			words := []string{c.Command.Name}
+			for _, f := range c.Command.Flags {
+				name := f.Names()[0]
+				values := c.StringSlice(name)
+				if values == nil && c.IsSet(name) {
+					values = []string{c.String(name)}
+				}
+				for _, value := range values {
+					words = append(words, "--"+name+"="+value)
+				}
+			}
+			got = strings.Join(slices.Concat(words, []string{"--"}, c.Args().Slice()), " ")
+			return nil
+		})
+	}
+	args, err := commandFirst(app.Commands, strings.Split(line, " "))
+	if err == nil {
+		err = app.Run(append([]string{"droidscene"}, args...))
+	}
+	return got + regexp.MustCompile(`droidscene( \w+)?`).FindString(help.String()), err
 }
 
 func TestArgumentsInAnyOrderAndSpelling(t *testing.T) {
@@ -36,10 +62,10 @@ func TestArgumentsInAnyOrderAndSpelling(t *testing.T) {
 		"ask help":                                   "ask -- help",
 		"screenshot -":                               "screenshot -- -",
 		"report -o x.html":                           "report --output=x.html --",
-		"check a.yaml -h":                            "help check",
-		"--help":                                     "help",
-		"help -h":                                    "help",
-		"version":                                    "--version",
+		"check a.yaml -h":                            "droidscene check",
+		"--help":                                     "droidscene",
+		"help -h":                                    "droidscene",
+		"version":                                    "droidscene version",
 	} {
 		got, err := arranged(line)
 		require.NoError(t, err, line)
@@ -72,12 +98,11 @@ func FuzzArrange(f *testing.F) {
 	f.Add("run --files a b --android.deviceId=x -- -y")
 	f.Add("--no-json false --web.x")
 	f.Fuzz(func(t *testing.T, line string) {
-		commands := new(shell).commands()
-		once, err := arrange(commands, strings.Split(line, " "))
-		if err != nil {
+		once, err := arranged(line)
+		if err != nil || strings.HasPrefix(once, "droidscene") {
 			return
 		}
-		twice, err := arrange(commands, once)
+		twice, err := arranged(once)
 		require.NoError(t, err)
 		require.Equal(t, once, twice)
 	})

@@ -55,9 +55,9 @@ func processShell() *shell {
 func (s *shell) main(args []string) int {
 	ctx := interruptible()
 	app := s.app()
-	arranged, err := arrange(app.Commands, args)
+	ordered, err := commandFirst(app.Commands, args)
 	if err == nil {
-		err = app.RunContext(ctx, append([]string{app.Name}, arranged...))
+		err = app.RunContext(ctx, append([]string{app.Name}, ordered...))
 	}
 	if len(args) == 0 {
 		return suite.ExitUsage // a script whose list of files came out empty must not pass
@@ -121,11 +121,20 @@ func (s *shell) warn(problems script.Problems) {
 	}
 }
 
-func withoutArguments(run cli.ActionFunc) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if c.NArg() > 0 {
+// withFlags reads the command line before it calls run.
+func withFlags(run cli.ActionFunc) cli.ActionFunc {
+	return func(words *cli.Context) error {
+		c, err := parseFlags(words)
+		switch {
+		case c.Bool("help"):
+			return cli.ShowCommandHelp(words.Lineage()[1], c.Command.Name)
+		case err == nil && c.Command.ArgsUsage == "" && c.NArg() > 0:
 			return fmt.Errorf("%s takes no arguments, but got %q", c.Command.Name, c.Args().First())
+		case err == nil:
+			return run(c)
+		case c.Command.OnUsageError != nil:
+			return c.Command.OnUsageError(c, err, true)
 		}
-		return run(c)
+		return err
 	}
 }

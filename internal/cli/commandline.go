@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -14,34 +17,38 @@ import (
 	"droidscene/internal/suggest"
 )
 
-// A commandLine is the arguments sorted into the one order that urfave/cli reads.
-// People and Midscene's scripts use more: no command, flags after paths,
-// --camelCase, --no-switch, "--switch false", "--files a b" and --android.name.
-type commandLine struct {
-	flags      []string // each as --name=value
-	positional []string
-}
+// urfave/cli declares the flags, holds their values and prints the help. It does
+// not split the command line, because it stops at the first path and knows one
+// spelling. The manual allows flags after paths, --camelCase, --no-switch,
+// "--switch false", "--files a b" and --android.name.
 
-func sortArgs(flags []cli.Flag, args []string) (commandLine, error) {
-	var line commandLine
-	for len(args) > 0 {
-		word := args[0]
-		args = args[1:]
+// parseFlags sets c's flags from its words, and returns a context whose arguments
+// are the other words. It reads on after a mistake, so that outputs such as --junit are known.
+func parseFlags(c *cli.Context) (*cli.Context, error) {
+	var arguments []string
+	var mistake error
+	for words := c.Args().Slice(); len(words) > 0; {
 		switch {
-		case word == "--":
-			line.positional = append(line.positional, args...)
-			return line, nil
-		case isFlag(word):
-			used, err := line.addFlag(flags, word, args)
-			if err != nil {
-				return line, err
+		case words[0] == "--":
+			arguments, words = append(arguments, words[1:]...), nil
+		case isFlag(words[0]):
+			found, err := readFlag(c.Command.Flags, words)
+			for _, value := range found.values {
+				err = errors.Join(err, c.Set(found.name, value))
 			}
-			args = args[used:]
+			mistake, words = cmp.Or(mistake, err), words[found.words:]
 		default:
-			line.positional = append(line.positional, word)
+			arguments, words = append(arguments, words[0]), words[1:]
 		}
 	}
-	return line, nil
+	rest := flag.NewFlagSet(c.Command.Name, flag.ContinueOnError)
+	_ = rest.Parse(append([]string{"--"}, arguments...)) // nothing after "--" can be wrong
+	parsed := cli.NewContext(c.App, rest, c)
+	parsed.Command = c.Command
+	if mistake != nil {
+		mistake = fmt.Errorf("%w\n\"droidscene help %s\" lists the flags", mistake, c.Command.Name)
+	}
+	return parsed, mistake
 }
 
 // isFlag leaves out "-", and prompts such as "-50% off".
@@ -50,27 +57,35 @@ func isFlag(word string) bool {
 	return len(name) > 1 && name[0] == '-' && !strings.Contains(name, " ") && (name[1] < '0' || name[1] > '9')
 }
 
-// addFlag adds the flag in word, and says how many of the following words were its values.
-func (line *commandLine) addFlag(flags []cli.Flag, word string, following []string) (used int, err error) {
-	name, value, inline := strings.Cut(strings.TrimLeft(word, "-"), "=")
+// A givenFlag is one flag of a command line.
+type givenFlag struct {
+	name   string // as declared
+	values []string
+	words  int // how many it takes up, at least one
+}
+
+// readFlag reads the flag that words begin with.
+func readFlag(flags []cli.Flag, words []string) (givenFlag, error) {
+	name, value, inline := strings.Cut(strings.TrimLeft(words[0], "-"), "=")
+	found, following := givenFlag{words: 1}, words[1:]
 	if end := slices.IndexFunc(following, isFlag); end >= 0 {
 		following = following[:end]
 	}
 	flag, negated := findFlag(flags, name)
 	_, isSwitch := flag.(*cli.BoolFlag)
 	group, _, dotted := strings.Cut(name, ".")
-	takesOptions := slices.ContainsFunc(flags, func(f cli.Flag) bool { return f.Names()[0] == optionFlag })
-	isOption := dotted && takesOptions && (group == "android" || group == "agent")
+	takesOptions := dotted && slices.ContainsFunc(flags, func(f cli.Flag) bool { return f.Names()[0] == optionFlag })
+	isOption := takesOptions && (group == "android" || group == "agent")
 	switch {
-	case dotted && takesOptions && slices.Contains(otherPlatforms, group):
+	case takesOptions && slices.Contains(otherPlatforms, group):
 		if !inline && len(following) > 0 && !looksLikeScenario(following[0]) {
-			used = 1
+			found.words++
 		}
-		return used, nil
+		return found, nil
 	case isOption:
 		isSwitch = script.IsSwitch(name)
 	case flag == nil:
-		return 0, fmt.Errorf("unknown flag --%s%s", name, suggest.Hint("--"+name, flagNames(flags)))
+		return found, fmt.Errorf("unknown flag --%s%s", name, suggest.Hint("--"+name, flagNames(flags)))
 	default:
 		name = flag.Names()[0]
 	}
@@ -80,25 +95,23 @@ func (line *commandLine) addFlag(flags []cli.Flag, word string, following []stri
 	case isSwitch && (len(following) == 0 || following[0] != "true" && following[0] != "false"):
 		value = "true"
 	case len(following) == 0:
-		return 0, fmt.Errorf("--%s needs a value", name)
+		return found, fmt.Errorf("--%s needs a value", name)
 	default:
-		value, used = following[0], 1
+		value, following = following[0], following[1:]
+		found.words++
 	}
 	if isOption {
-		line.flags = append(line.flags, "--"+optionFlag+"="+name+"="+value)
-		return used, nil
+		return givenFlag{optionFlag, []string{name + "=" + value}, found.words}, nil
 	}
-	if value, err = checkValue(flag, value, negated); err != nil {
-		return 0, fmt.Errorf("--%s must be %w", name, err)
+	value, err := checkValue(flag, value, negated)
+	if err != nil {
+		return found, fmt.Errorf("--%s must be %w", name, err)
 	}
-	line.flags = append(line.flags, "--"+name+"="+value)
+	found.name, found.values = name, []string{value}
 	if name == "files" {
-		for _, pattern := range following[used:] {
-			line.flags = append(line.flags, "--files="+pattern)
-		}
-		used = len(following)
+		found.values, found.words = append(found.values, following...), found.words+len(following)
 	}
-	return used, nil
+	return found, nil
 }
 
 var otherPlatforms = []string{"web", "ios", "harmony", "computer"}
@@ -156,6 +169,10 @@ func checkValue(flag cli.Flag, value string, negated bool) (string, error) {
 			return "", fmt.Errorf("a whole number, 0 or more, not %q", value)
 		}
 		return strconv.Itoa(n), nil
+	case *cli.Float64Flag:
+		if _, err := strconv.ParseFloat(value, 64); err != nil {
+			return "", fmt.Errorf("a number, not %q", value)
+		}
 	case *cli.DurationFlag:
 		if d, err := time.ParseDuration(value); err != nil || d < 0 {
 			return "", fmt.Errorf("a time with its unit, such as 30s or 5m, not %q", value)

@@ -14,7 +14,8 @@ func (s *shell) commands() []*cli.Command {
 	deepLocate := switchFlag(model, "deep-locate", "take a second, closer look at each target")
 	commands := []*cli.Command{
 		{Name: "run", Usage: "run scenarios (the default command)", ArgsUsage: "PATH...", Action: s.run,
-			Description: pathHelp, Flags: runFlags()},
+			Description: pathHelp, Flags: runFlags(),
+			OnUsageError: func(c *cli.Context, err error, _ bool) error { return s.notStarted(c, nil, err) }},
 		{Name: "check", Usage: "find the mistakes in scenarios, without a device or a model", ArgsUsage: "PATH...", Action: s.check,
 			Description: pathHelp, Flags: slices.Concat(fileFlags(), optionFlags(), dotenvFlags())},
 		{Name: "demo", Usage: "run an example on a simulated phone with a simulated model", Action: s.demo,
@@ -54,8 +55,8 @@ func (s *shell) commands() []*cli.Command {
 	}
 	for _, command := range commands {
 		command.HideHelpCommand = true // "ask help" is a question
-		if command.ArgsUsage == "" {
-			command.Action = withoutArguments(command.Action)
+		if !command.SkipFlagParsing {
+			command.SkipFlagParsing, command.Action = true, withFlags(command.Action)
 		}
 	}
 	return commands

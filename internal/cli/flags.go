@@ -17,7 +17,7 @@ const (
 	dotenv   = "Settings in ./.env"
 )
 
-// optionFlag carries each --android.NAME and --agent.NAME, which arrange rewrites.
+// optionFlag carries each --android.NAME and --agent.NAME.
 const optionFlag = "scenario-option"
 
 func runFlags() []cli.Flag {

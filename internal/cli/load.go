@@ -108,13 +108,13 @@ func scriptOptions(overrides script.Overrides, flags []string) (script.Options, 
 	return script.Options{LookupEnv: env.LookupEnv, Overrides: overrides}, nil
 }
 
-// loadScenarios reads every file, so that all mistakes show at once.
+// loadScenarios reads every file, so that all mistakes show at once. With an error, it returns those that are sound.
 func (s *shell) loadScenarios(chosen selection, batch *script.Batch) (*loaded, error) {
 	options, err := scriptOptions(batch.Overrides, chosen.options)
-	if err != nil {
-		return nil, err
-	}
 	l := &loaded{batch: *batch, options: options}
+	if err != nil {
+		return l, err
+	}
 	var mistakes, withoutTask []error
 	load := func(path string) *script.Scenario {
 		scenario, err := script.Load(path, l.options)

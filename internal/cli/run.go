@@ -28,13 +28,31 @@ type run struct {
 func (s *shell) run(c *cli.Context) error {
 	l, err := s.loadFlagged(c)
 	if err != nil {
-		return err
+		return s.notStarted(c, l, err)
 	}
 	r, err := s.prepare(c, l)
-	if err != nil {
+	if err == nil {
+		err = s.execute(c.Context, r)
+	}
+	if ended, ran := errors.AsType[exit](err); err == nil || ran && ended.status != suite.ExitUsage {
 		return err
 	}
-	return s.execute(c.Context, r)
+	return s.notStarted(c, l, err)
+}
+
+// notStarted keeps an earlier run's files from being taken for the results of
+// this one, which err has stopped. l holds the files that could be read, or is nil.
+func (s *shell) notStarted(c *cli.Context, l *loaded, err error) error {
+	l = cmp.Or(l, &loaded{})
+	var jobs []event.Job
+	for _, scenario := range l.all() {
+		jobs = append(jobs, scenario.Job)
+	}
+	outputs := report.Options{RunDir: s.runDir(), JUnit: c.String("junit"), Summary: cmp.Or(c.String("summary"), l.batch.Summary)}
+	if stale := report.NotStarted(outputs, jobs, err); stale != nil {
+		s.remark("warning: an earlier run's results are still there: %v", stale)
+	}
+	return err
 }
 
 // prepare settles flags against the batch file, and checks the model settings. It touches no device.

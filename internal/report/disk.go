@@ -53,8 +53,8 @@ func openDisk(o Options, warn func(string)) (*disk, error) {
 		pages:   pages{run: run.Record, dir: filepath.Join(o.RunDir, "report"), tag: o.Getenv("MIDSCENE_REPORT_TAG_NAME")},
 		changed: make(chan struct{}, 1), stop: make(chan struct{}),
 	}
-	// This also replaces an earlier run's file, which could be taken for this one's.
-	if err := d.refreshJUnit(); err != nil {
+	// This also replaces an earlier run's files, which could be taken for this one's.
+	if err := errors.Join(d.refreshJUnit(), d.results.RemoveSummary(o.Summary)); err != nil {
 		return nil, errors.Join(err, run.Close(), os.RemoveAll(string(run.Record)))
 	}
 	d.refreshing.Go(d.refresh)

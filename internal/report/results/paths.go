@@ -70,6 +70,17 @@ func reserve(dir, stem string, epochMillis int64) (string, error) {
 	}
 }
 
+// removeJSON leaves alone whatever a run cannot have written.
+func removeJSON(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if data, err := os.ReadFile(path); err != nil || !json.Valid(data) {
+			return err
+		}
+		return os.Remove(path)
+	}
+	return nil
+}
+
 func writeJSON(path string, value any) error {
 	return atomicfile.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)

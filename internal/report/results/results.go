@@ -51,6 +51,9 @@ func (w *Writer) Handle(e event.Event) error {
 		for _, path := range w.dumpPaths(j) {
 			w.paths.want(path)
 		}
+		if err := w.RemoveEarlier(j.Job); err != nil {
+			return err
+		}
 	case *event.JobEnded:
 		e.Job = body.Job.ID
 	}
@@ -77,6 +80,23 @@ func (w *Writer) Handle(e event.Event) error {
 		return errors.Join(w.save(j), w.dump(j))
 	}
 	return nil
+}
+
+// RemoveEarlier removes what an earlier run left under the names that a job
+// chose. Otherwise a job that fails before its first result would seem to have them.
+func (w *Writer) RemoveEarlier(j event.Job) (err error) {
+	for _, path := range append(w.dumpPaths(&job{Job: j}), j.Report.Output) {
+		names := []string{path}
+		if j.Serial != "" {
+			names = append(names, suffixed(path, text.FileName(j.Serial)))
+		}
+		for _, name := range names {
+			if path != "" && !w.paths.taken[identity(name)] {
+				err = errors.Join(err, removeJSON(name))
+			}
+		}
+	}
+	return err
 }
 
 // begin moves an earlier attempt's results aside: they are neither lost nor taken for this one's.

@@ -54,15 +54,10 @@ type attemptEntry struct {
 // to output/, or empty; reportOf gives a job's HTML report, if it has one.
 func (w *Writer) WriteSummary(name string, run record.Record, reportOf func(event.Job) string) (path string, err error) {
 	now := time.Now()
-	switch {
-	case name == "":
+	if path = w.summaryPath(name); path == "" {
 		if path, err = reserve(w.outputDir, "summary", now.UnixMilli()); err != nil {
 			return "", err
 		}
-	case filepath.IsAbs(name):
-		path = name
-	default:
-		path = filepath.Join(w.outputDir, name)
 	}
 	dir := filepath.Dir(path)
 	sum, entries := totals{GeneratedAt: now.Format("1/2/2006, 3:04:05 PM")}, []scriptEntry{}
@@ -103,6 +98,16 @@ func (w *Writer) WriteSummary(name string, run record.Record, reportOf func(even
 		Results []scriptEntry `json:"results"`
 	}{record.Format, sum, entries})
 }
+
+func (w *Writer) summaryPath(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(w.outputDir, name)
+}
+
+// RemoveSummary removes an earlier run's summary of this name.
+func (w *Writer) RemoveSummary(name string) error { return removeJSON(w.summaryPath(name)) }
 
 func newOutcome(a event.Attempt) outcome {
 	o := outcome{Success: a.Status == event.Passed, ResultType: "failed", Duration: a.Cost.Total,
