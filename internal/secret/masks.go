@@ -12,10 +12,10 @@ import (
 
 // A Device is what masks need of an *adb.Device.
 type Device interface {
-	Serial() string
 	Capture(context.Context) (*screen.Frame, error)
 	Views(context.Context) ([]adb.View, error)
-	Shell(ctx context.Context, command string) (adb.Output, error)
+	ReadNote(ctx context.Context, name string) (string, error)
+	WriteNote(ctx context.Context, name, text string) error
 }
 
 // ErrScreenChanged means that the screen moved on while its views were being read. Look again.
