@@ -56,8 +56,9 @@ type RunStarted struct {
 	Version   string `json:"version"`
 	Simulated bool   `json:"simulated,omitempty"` // the phone and the model are stand-ins
 
-	ShortenSleeps bool `json:"shorten_sleeps,omitempty"`
-	FailOnFlaky   bool `json:"fail_on_flaky,omitempty"` // a flaky pass fails the run
+	Shard         string `json:"shard,omitempty"` // "2/4", if this run is a part of a suite
+	ShortenSleeps bool   `json:"shorten_sleeps,omitempty"`
+	FailOnFlaky   bool   `json:"fail_on_flaky,omitempty"` // a flaky pass fails the run
 }
 
 // JobQueued announces a job, before any other event of it. Jobs may be added

@@ -47,13 +47,14 @@ type Failure struct {
 
 // A Job is one scenario file to be run once, on any device or on a given one.
 type Job struct {
-	ID     int      `json:"id"` // from 1
-	File   string   `json:"file"`
-	Name   string   `json:"name"`
-	Tags   []string `json:"tags,omitempty"`
-	Serial string   `json:"serial,omitempty"` // the device that it is bound to, if any
-	Repeat int      `json:"repeat,omitempty"` // which of several runs of the file this is, from 1
-	Report Options  `json:"report,omitzero"`
+	ID      int      `json:"id"` // from 1
+	File    string   `json:"file"`
+	Name    string   `json:"name"`
+	Tags    []string `json:"tags,omitempty"`
+	Serial  string   `json:"serial,omitempty"`  // the device that it is bound to, if any
+	Example string   `json:"example,omitempty"` // which row of the file's examples this is; empty without any
+	Repeat  int      `json:"repeat,omitempty"`  // which of several runs of the file this is, from 1
+	Report  Options  `json:"report,omitzero"`
 }
 
 // Options are a scenario's wishes about its report.
