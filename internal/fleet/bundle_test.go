@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
@@ -165,7 +164,7 @@ func FuzzBaseName(f *testing.F) {
 
 func TestTheCacheLosesNoUpdateAndHoldsLargeEntries(t *testing.T) {
 	t.Parallel()
-	store := cache{newNATS(t, time.Minute).conn()}
+	store := newCache(newNATS(t, 2*longLease).conn(), nil)
 	data, err := store.Load(t.Context(), "entry")
 	require.NoError(t, err)
 	require.Nil(t, data)

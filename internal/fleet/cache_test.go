@@ -31,7 +31,7 @@ func (r replicatedIndex) Update(ctx context.Context, key string, value []byte, r
 
 func TestAReplicatedCacheOutlastsAConflict(t *testing.T) {
 	t.Parallel()
-	store := cache{newNATS(t, time.Minute).conn()}
+	store := newCache(newNATS(t, time.Minute).conn(), nil)
 	store.js = replicated{store.js}
 	_, err := store.Load(t.Context(), "entry") // makes the bucket
 	require.NoError(t, err)

@@ -40,7 +40,9 @@ const defaultLease = 15 * time.Second
 func (l Link) options(name string) ([]nats.Option, error) {
 	options := []nats.Option{
 		nats.Name(name), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(l.Lease / heartbeatsPerLease / 4), nats.PingInterval(l.Lease / 3),
+		nats.ReconnectWait(l.Lease / heartbeatsPerLease / 4),
+		// A node that hangs is left after three pings, well before anybody counts as dead.
+		nats.PingInterval(l.Lease / 5),
 		// What could not be sent is sent again by its owner, if it is still true by then.
 		nats.ReconnectBufSize(-1),
 		// The default prints over the live progress. What matters comes back as an exchange's error.
@@ -104,13 +106,13 @@ func (l Link) connect(ctx context.Context, name string) (*conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to NATS at %s: %w; check the URL, the credentials and the certificates", address, err)
 	}
-	b := &conn{nc: nc, lease: l.Lease}
-	if b.js, err = jetstream.New(nc); err == nil {
-		_, err = b.js.AccountInfo(ctx)
+	c := &conn{nc: nc, lease: l.Lease, maxOutage: maxOutage}
+	if c.js, err = jetstream.New(nc); err == nil {
+		err = c.checkJetStream(ctx)
 	}
 	if err != nil {
-		defer nc.Close()
-		return nil, fmt.Errorf("cannot use JetStream at %s: %w", address, cmp.Or(b.permissionError(), fmt.Errorf("%w; start nats-server with --jetstream", err)))
+		nc.Close()
+		return nil, fmt.Errorf("cannot use JetStream at %s: %w", address, err)
 	}
-	return b, nil
+	return c, nil
 }

@@ -28,11 +28,15 @@ const (
 	noRestart  = "\nrestartOnAnotherDevice: false"
 )
 
-// TestMain turns the test binary into a worker when asked, until its input closes.
+// TestMain turns the test binary into a worker or a NATS node when asked, until its input closes.
 func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == "node" {
+		nodeProcess(os.Args[2])
+		return
+	}
 	if len(os.Args) != 6 || os.Args[1] != "worker" {
 		// These tests mostly wait for leases to run out, so more may run at once than there are cores.
-		_ = flag.Set("test.parallel", "8")
+		_ = flag.Set("test.parallel", "12")
 		m.Run()
 		return
 	}
@@ -118,11 +122,11 @@ func (h *natsServer) await(name string, start func()) {
 }
 
 // worker starts one in this process.
-func (h *natsServer) worker(name string, rack *Rack) (stop func()) {
+func (h *natsServer) worker(name string, rack *Rack, serials ...string) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	host := Host(h.t.TempDir(), rack.Addr())
-	h.await(name, func() { go func() { ended <- Work(ctx, Worker{Link: h.link, Name: name, Host: host}) }() })
+	h.await(name, func() { go func() { ended <- Work(ctx, Worker{Link: h.link, Name: name, Host: host, Devices: serials}) }() })
 	stop = sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(h.t, <-ended)

@@ -1,9 +1,9 @@
 package fleet
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"sync"
 
 	"droidscene/event"
@@ -12,10 +12,10 @@ import (
 // An outbox sends one attempt's events to its run, in order. While NATS is
 // away the attempt goes on until the outbox is full, and then waits.
 type outbox struct {
-	remoteRun *remoteRun
-	claim     string
-	queue     chan event.Event
-	sent      chan error
+	run   *remoteRun
+	claim string
+	queue chan event.Event
+	sent  chan error
 
 	mu     sync.Mutex
 	closed bool
@@ -23,7 +23,7 @@ type outbox struct {
 
 // newOutbox calls abort if an event cannot be sent, since the attempt could never count.
 func newOutbox(rr *remoteRun, claim string, abort func()) *outbox {
-	o := &outbox{remoteRun: rr, claim: claim, queue: make(chan event.Event, 256), sent: make(chan error)}
+	o := &outbox{run: rr, claim: claim, queue: make(chan event.Event, 256), sent: make(chan error)}
 	go func() {
 		var err error
 		number := 0
@@ -31,7 +31,7 @@ func newOutbox(rr *remoteRun, claim string, abort func()) *outbox {
 			if number++; err != nil {
 				continue
 			}
-			if err = o.send(rr.connected, number, e); err != nil {
+			if err = o.send(rr.alive, number, e); err != nil {
 				abort()
 			}
 		}
@@ -58,28 +58,26 @@ func (o *outbox) close(attempt event.Attempt) error {
 	return <-o.sent
 }
 
+// send puts a report in the object store if it is too large for a message. Most
+// frames are not, which matters on a cluster: reading an object takes a new consumer.
 func (o *outbox) send(ctx context.Context, number int, e event.Event) error {
-	rr, rep := o.remoteRun, report{Claim: o.claim, Number: number, Event: &e}
-	object, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
+	rr, rep := o.run, report{Claim: o.claim, Number: number, Event: &e}
 	if frame, ok := e.Body.(*event.Frame); ok {
-		object = frame.JPEG
-	} else if len(object) > rr.messageLimit() {
-		rep.Event = nil
-	} else {
-		return rr.store(ctx, rr.id.reportSubject(), rep)
+		rep.JPEG = frame.JPEG
 	}
-	rep.Object = fmt.Sprintf("%s-%d", o.claim, number)
-	err = rr.retry(ctx, func(ctx context.Context) error {
-		objects, err := rr.objects(ctx)
-		if err == nil {
-			_, err = objects.PutBytes(ctx, rep.Object, object)
-		}
-		return err
-	})
+	data, err := json.Marshal(rep)
 	if err != nil {
+		return err
+	}
+	if len(data) <= rr.messageLimit() {
+		return rr.store(ctx, rr.id.reportSubject(), json.RawMessage(data))
+	}
+	rep = report{Claim: o.claim, Number: number}
+	objects, err := rr.objects(ctx)
+	if err != nil {
+		return err
+	}
+	if rep.Parts, err = rr.putFile(ctx, objects, rep.object(), bytes.NewReader(data)); err != nil {
 		return err
 	}
 	return rr.store(ctx, rr.id.reportSubject(), rep)

@@ -1,13 +1,9 @@
 package fleet
 
 import (
-	"context"
-	"errors"
 	"regexp"
 	"strconv"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 
 	"droidscene/event"
 	"droidscene/internal/script"
@@ -15,16 +11,16 @@ import (
 )
 
 // protocol changes whenever two releases would misunderstand each other.
-const protocol = 1
+const protocol = 2
 
 // Heartbeats are plain messages, which NATS does not store.
 const (
 	workersSubject   = "droidscene.workers"
 	runsSubject      = "droidscene.runs"
-	discoverySubject = "droidscene.rollcall" // asks every worker for its offer now
+	discoverySubject = "droidscene.rollcall" // asks every worker for its heartbeat now
 )
 
-// An workerHeartbeat is a worker's heartbeat.
+// A workerHeartbeat says that a worker is alive, and what it has.
 type workerHeartbeat struct {
 	Protocol int            `json:"protocol"`
 	Worker   string         `json:"worker"`
@@ -34,12 +30,12 @@ type workerHeartbeat struct {
 	Leaving  bool           `json:"leaving,omitempty"`
 }
 
-// A runHeartbeat is a run's heartbeat.
+// A runHeartbeat says that a run is alive, and where its jobs wait.
 type runHeartbeat struct {
 	Protocol int      `json:"protocol"`
 	Run      runID    `json:"run"`
 	Queues   []queue  `json:"queues,omitempty"`
-	Revoked  []string `json:"revoked,omitempty"`  // claims that were given up for lost
+	Revoked  []string `json:"revoked,omitempty"`  // claims that were given up as lost
 	Stopping bool     `json:"stopping,omitempty"` // reason the attempts short, and report them
 	Over     bool     `json:"over,omitempty"`
 }
@@ -62,24 +58,29 @@ type ticket struct {
 // attempt ended before it sees the next request for that job.
 type report struct {
 	Claim   string   `json:"claim"`
-	Request *request `json:"bid,omitempty"`
+	Request *request `json:"request,omitempty"`
 
 	Number int          `json:"number,omitempty"` // from 1 within the claim; a message may be stored twice
 	Event  *event.Event `json:"event,omitempty"`
-	// Object holds a frame's JPEG, or with no Event, an event too large for a message.
-	Object string `json:"object,omitempty"`
+	JPEG   []byte       `json:"jpeg,omitempty"` // of a frame
+	// Parts, if not 0, says that the whole report is in the object store, being too large for a message.
+	Parts int `json:"parts,omitempty"`
 }
+
+func (r report) object() string { return r.Claim + "-" + strconv.Itoa(r.Number) }
 
 // A request asks to run a ticket's job. It is repeated until it is answered.
 type request struct {
-	Job    int          `json:"job"`
-	Device suite.Device `json:"device"`
-	Inbox  string       `json:"inbox"`
+	Job     int          `json:"job"`
+	Device  suite.Device `json:"device"`
+	Process string       `json:"process"`
+	Number  uint64       `json:"number"` // rises with each new request of a process
+	Inbox   string       `json:"inbox"`
 }
 
 // An answer goes straight to the worker. It is never stored, since a grant holds secrets.
 type answer struct {
-	Decision decision `json:"verdict"`
+	Decision decision `json:"decision"`
 	Grant    *grant   `json:"grant,omitempty"`
 }
 
@@ -106,13 +107,19 @@ type grant struct {
 // A bundle is what a scenario is loaded from.
 type bundle struct {
 	File      string            `json:"file"`
-	Files     map[string]int    `json:"files"` // by name, the numbers of their objects
+	Files     map[string]upload `json:"files"` // by name
 	Variables map[string]string `json:"variables,omitempty"`
 	Overrides script.Overrides  `json:"overrides,omitempty"`
 	Tasks     []string          `json:"tasks,omitempty"`
 }
 
-func fileObject(number int) string { return "file-" + strconv.Itoa(number) }
+// An upload is one of a run's files in its object store.
+type upload struct {
+	Number int `json:"number"`
+	Parts  int `json:"parts"`
+}
+
+func (u upload) object() string { return "file-" + strconv.Itoa(u.Number) }
 
 // A runID names a run's two streams and its object store.
 type runID string
@@ -132,21 +139,3 @@ func (id runID) ticketSubject(queue string) string {
 	return "droidscene.run." + string(id) + ".tickets." + queue
 }
 func (id runID) reportSubject() string { return "droidscene.run." + string(id) + ".reports" }
-
-// remove deletes all that NATS holds of a run.
-func (b *conn) remove(ctx context.Context, id runID) error {
-	return b.retry(ctx, func(ctx context.Context) error {
-		for _, err := range []error{
-			b.js.DeleteObjectStore(ctx, id.files()), b.js.DeleteStream(ctx, id.reports()), b.js.DeleteStream(ctx, id.tickets()),
-		} {
-			if err != nil && !gone(err) {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func gone(err error) bool {
-	return errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrBucketNotFound)
-}

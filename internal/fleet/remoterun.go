@@ -21,13 +21,13 @@ import (
 type remoteRun struct {
 	*conn
 	id     runID
-	queues []queue // guarded by the worker's mutex, as is silent
+	queues []queue // guarded by the worker's mutex, as is missed
 	missed int
 
-	connected context.Context // ends when nobody is left to report to
-	leave     context.CancelFunc
-	running   context.Context // ends when its attempts are to stop
-	stop      context.CancelFunc
+	alive   context.Context // ends when nobody is left to report to
+	leave   context.CancelFunc
+	running context.Context // ends when its attempts are to stop
+	stop    context.CancelFunc
 
 	handles sync.Map // JetStream's, by name: getting one takes a round trip
 
@@ -36,10 +36,10 @@ type remoteRun struct {
 	fetched map[string]bool
 }
 
-func newRemoteRun(b *conn, id runID) *remoteRun {
-	rr := &remoteRun{conn: b, id: id, fetched: map[string]bool{}}
-	rr.connected, rr.leave = context.WithCancel(context.Background())
-	rr.running, rr.stop = context.WithCancel(rr.connected)
+func newRemoteRun(c *conn, id runID) *remoteRun {
+	rr := &remoteRun{conn: c, id: id, fetched: map[string]bool{}}
+	rr.alive, rr.leave = context.WithCancel(context.Background())
+	rr.running, rr.stop = context.WithCancel(rr.alive)
 	return rr
 }
 
@@ -62,13 +62,21 @@ func handle[T any](rr *remoteRun, name string, get func() (T, error)) (T, error)
 }
 
 func (rr *remoteRun) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return handle(rr, rr.id.files(), func() (jetstream.ObjectStore, error) { return rr.js.ObjectStore(ctx, rr.id.files()) })
+	return handle(rr, rr.id.files(), func() (store jetstream.ObjectStore, err error) {
+		err = rr.retry(ctx, func(ctx context.Context) error {
+			store, err = rr.js.ObjectStore(ctx, rr.id.files())
+			return err
+		})
+		return store, err
+	})
 }
 
 // nextTicket returns nil if the queue is empty or NATS is away.
 func (rr *remoteRun) nextTicket(q queue) jetstream.Msg {
 	consumer, err := handle(rr, q.consumer(), func() (jetstream.Consumer, error) {
-		return rr.js.Consumer(rr.running, rr.id.tickets(), q.consumer())
+		ctx, cancel := context.WithTimeout(rr.running, rr.lease/3)
+		defer cancel()
+		return rr.js.Consumer(ctx, rr.id.tickets(), q.consumer())
 	})
 	if err != nil {
 		return nil
@@ -84,7 +92,7 @@ func (rr *remoteRun) nextTicket(q queue) jetstream.Msg {
 func (rr *remoteRun) download(ctx context.Context, b bundle) (map[string]string, error) {
 	rr.filesMu.Lock()
 	defer rr.filesMu.Unlock()
-	if err := rr.connected.Err(); err != nil {
+	if err := rr.alive.Err(); err != nil {
 		return nil, err
 	}
 	if rr.dir == "" {
@@ -94,12 +102,12 @@ func (rr *remoteRun) download(ctx context.Context, b bundle) (map[string]string,
 		}
 	}
 	paths := map[string]string{}
-	for name, number := range b.Files {
-		local := filepath.Join(rr.dir, strconv.Itoa(number), baseName(name))
+	for name, file := range b.Files {
+		local := filepath.Join(rr.dir, strconv.Itoa(file.Number), baseName(name))
 		if paths[name] = local; rr.fetched[local] {
 			continue
 		}
-		if err := rr.transfer(ctx, func(ctx context.Context) error { return rr.save(ctx, fileObject(number), local) }); err != nil {
+		if err := rr.save(ctx, file, local); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		rr.fetched[local] = true
@@ -107,12 +115,12 @@ func (rr *remoteRun) download(ctx context.Context, b bundle) (map[string]string,
 	return paths, nil
 }
 
-func (rr *remoteRun) save(ctx context.Context, object, local string) error {
+func (rr *remoteRun) save(ctx context.Context, file upload, local string) error {
 	objects, err := rr.objects(ctx)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(local, func(file io.Writer) error { return copyObject(ctx, file, objects, object) })
+	return atomicfile.Write(local, func(w io.Writer) error { return rr.getFile(ctx, objects, file.object(), file.Parts, w) })
 }
 
 // baseName keeps a file's own name, which a push carries to the device, unless it could lead out of a folder.

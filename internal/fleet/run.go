@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -14,8 +15,8 @@ import (
 )
 
 const (
-	// longestOutage is how long a run waits for NATS to come back.
-	longestOutage = time.Minute
+	// maxOutage is how long a run waits for NATS to come back.
+	maxOutage = time.Minute
 	// cleanUpTime bounds each stage of stopping: the last reports, then the removal of the streams.
 	cleanUpTime = 5 * time.Second
 )
@@ -38,7 +39,8 @@ type run struct {
 	scheduler   *suite.Scheduler
 	farm        *farm
 	claims      map[string]*claim // the attempts under way
-	lastRequest map[string]string // by device, the claim last answered
+	lastRequest map[string]uint64 // by worker process and device, the number last answered
+	stored      atomic.Uint64     // the last report that the stream is known to have
 	posted      int               // how many of the scheduler's queues have their tickets
 	read        uint64            // the last report dealt with
 	purged      uint64
@@ -49,7 +51,7 @@ type run struct {
 	deadline    <-chan time.Time // for their last reports
 }
 
-// loop runs the scheduler until it is settled. With an error, or after the
+// loop runs the scheduler until it is done. With an error, or after the
 // deadline for stopping, what is still open is left to abandon.
 func (r *run) loop(interruptible context.Context) error {
 	// An interrupted run still listens, to record how its attempts ended.
@@ -66,7 +68,7 @@ func (r *run) loop(interruptible context.Context) error {
 		})
 	}
 	background(func() error { return r.receive(ctx, reports) })
-	subscription, err := listen(r.conn, workersSubject, func(o workerHeartbeat) { sendTo(ctx, heartbeats, o) })
+	subscription, err := listen(r.conn, workersSubject, func(heartbeat workerHeartbeat) { sendTo(ctx, heartbeats, heartbeat) })
 	if err != nil {
 		return err
 	}
@@ -83,8 +85,8 @@ func (r *run) loop(interruptible context.Context) error {
 			background(func() error { return r.post(ctx, queue{q.ID, q.Filter}, jobs) })
 		}
 		select {
-		case o := <-heartbeats:
-			r.onHeartbeat(o)
+		case heartbeat := <-heartbeats:
+			r.onHeartbeat(heartbeat)
 		case d := <-reports:
 			r.onReport(d)
 		case <-ticker.C:
@@ -114,7 +116,7 @@ func ticketsOf(q *suite.Queue) (jobs []int) {
 	return jobs
 }
 
-// discoverWorkers hears the workers out before the order of the jobs is fixed.
+// discoverWorkers lets the workers answer before the order of the jobs is fixed.
 func (r *run) discoverWorkers(ctx context.Context, heartbeats <-chan workerHeartbeat) {
 	r.scheduler.ExtendWait()
 	r.send(discoverySubject, struct{}{})
@@ -122,23 +124,23 @@ func (r *run) discoverWorkers(ctx context.Context, heartbeats <-chan workerHeart
 	defer cancel()
 	for {
 		select {
-		case o := <-heartbeats:
-			r.onHeartbeat(o)
+		case heartbeat := <-heartbeats:
+			r.onHeartbeat(heartbeat)
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (r *run) onHeartbeat(o workerHeartbeat) {
-	if o.Protocol != protocol {
-		if r.farm.workers[o.Process] == nil {
-			r.events.Warn("worker %s runs a release of droidscene that cannot work with this one, and is left out", o.Worker)
+func (r *run) onHeartbeat(heartbeat workerHeartbeat) {
+	if heartbeat.Protocol != protocol {
+		if r.farm.workers[heartbeat.Process] == nil {
+			r.events.Warn("worker %s runs a release of droidscene that cannot work with this one, and is left out", heartbeat.Worker)
 		}
-		o.Devices = nil
+		heartbeat.Devices = nil
 	}
-	r.farm.workers[o.Process] = &workerState{workerHeartbeat: o}
-	for _, id := range o.Claims {
+	r.farm.workers[heartbeat.Process] = &workerState{workerHeartbeat: heartbeat}
+	for _, id := range heartbeat.Claims {
 		if c := r.claims[id]; c != nil {
 			c.missed, c.due = 0, 0
 		}
@@ -156,12 +158,13 @@ func (r *run) tick(ctx context.Context) error {
 		return fmt.Errorf("NATS no longer has the run's streams; its store_dir must outlast a restart: %w", err)
 	} else if err != nil {
 		r.scheduler.ExtendWait()
-		if r.outage += max(r.interval(), min(time.Since(began), r.lease/3)); r.outage < longestOutage {
+		if r.outage += max(r.interval(), min(time.Since(began), r.lease/3)); r.outage < maxOutage {
 			return nil
 		}
-		return fmt.Errorf("NATS has been out of reach for %s: %w", longestOutage, err)
+		return fmt.Errorf("%w for %s: %w", errOutage, maxOutage, err)
 	}
 	r.outage = 0
+	r.stored.Store(info.State.LastSeq)
 	for _, p := range r.farm.workers {
 		p.missed++
 	}
@@ -172,8 +175,8 @@ func (r *run) tick(ctx context.Context) error {
 		}
 		if c.missed >= heartbeatsPerLease && r.read >= c.due {
 			r.updateHeartbeat(func(c *runHeartbeat) { c.Revoked = append(c.Revoked, id) })
-			c.started.AssumeActed()
-			r.end(id, suite.Unfinished(event.CauseDevice, fmt.Sprintf("worker %s stopped answering", c.started.Device.Worker)))
+			c.attempt.AssumeActed()
+			r.end(id, suite.Unfinished(event.CauseDevice, fmt.Sprintf("worker %s stopped answering", c.attempt.Device.Worker)))
 		}
 	}
 	if r.idle++; len(r.claims) > 0 {
@@ -200,7 +203,7 @@ func (r *run) stop(reason event.Attempt) {
 func (r *run) abandon(reason event.Attempt) {
 	r.scheduler.Stop(reason)
 	for id, c := range r.claims {
-		c.started.AssumeActed()
+		c.attempt.AssumeActed()
 		r.end(id, reason)
 	}
 }

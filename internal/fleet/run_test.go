@@ -181,7 +181,7 @@ func TestAWorkerCleansUpAfterAKilledRun(t *testing.T) {
 	r := &run{conn: h.conn(), id: runID(strings.Repeat("A", 26))}
 	require.NoError(t, r.open(t.Context(), nil))
 	r.stopHeartbeat()
-	require.NoError(t, cache{r.conn}.Update(t.Context(), "kept", func([]byte) ([]byte, error) { return []byte("x"), nil }))
+	require.NoError(t, newCache(r.conn, nil).Update(t.Context(), "kept", func([]byte) ([]byte, error) { return []byte("x"), nil }))
 	require.Len(t, h.streams(), 5)
 
 	w := &worker{conn: h.conn(), runs: []*remoteRun{newRemoteRun(r.conn, r.id)}}
@@ -189,7 +189,7 @@ func TestAWorkerCleansUpAfterAKilledRun(t *testing.T) {
 	for range abandonedAfter {
 		silentFor = w.removeAbandoned(t.Context(), silentFor)
 	}
-	require.Len(t, h.streams(), 5, "the run is still calling")
+	require.Len(t, h.streams(), 5, "the run is still alive")
 	for range heartbeatsPerLease {
 		w.countMissedHeartbeats()
 	}

@@ -15,7 +15,7 @@ import (
 	"droidscene/internal/suite"
 )
 
-// serveDevice works one device until ctx ends.
+// serveDevice runs jobs on one device until ctx ends.
 func (w *worker) serveDevice(ctx context.Context, key string) {
 	for ctx.Err() == nil {
 		w.mu.Lock()
@@ -37,8 +37,8 @@ func (w *worker) serveDevice(ctx context.Context, key string) {
 }
 
 type source struct {
-	remoteRun *remoteRun
-	queue     queue
+	run   *remoteRun
+	queue queue
 }
 
 // sources lists the queues that a device can serve: the oldest run's first, and
@@ -68,7 +68,7 @@ func (w *worker) sources(key string) (d suite.Device, sources []source) {
 func (w *worker) serveOne(ctx context.Context, key string) bool {
 	d, sources := w.sources(key)
 	for _, s := range sources {
-		if message := s.remoteRun.nextTicket(s.queue); message != nil && w.serve(ctx, s.remoteRun, d, message) {
+		if message := s.run.nextTicket(s.queue); message != nil && w.serve(ctx, s.run, d, message) {
 			return true
 		}
 	}
@@ -92,7 +92,7 @@ func (w *worker) serve(ctx context.Context, rr *remoteRun, d suite.Device, messa
 		}
 	}()
 	for {
-		switch w.claim(ctx, rr, request{Job: t.Job, Device: d}) {
+		switch w.claim(ctx, rr, request{Job: t.Job, Device: d, Process: w.process, Number: w.requests.Add(1)}) {
 		case granted:
 			if ctx.Err() == nil && w.pool.Device(d.Key()).Ready() {
 				continue
@@ -110,7 +110,7 @@ func (w *worker) serve(ctx context.Context, rr *remoteRun, d suite.Device, messa
 }
 
 // claim asks for a job, and runs the attempt if it is granted.
-func (w *worker) claim(ctx context.Context, rr *remoteRun, b request) decision {
+func (w *worker) claim(ctx context.Context, rr *remoteRun, req request) decision {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(rr.running, cancel)()
@@ -124,16 +124,16 @@ func (w *worker) claim(ctx context.Context, rr *remoteRun, b request) decision {
 		delete(w.claims, id)
 	}()
 
-	a := rr.ask(ctx, id, b)
+	a := rr.ask(ctx, id, req)
 	if a.Decision != granted {
 		return a.Decision
 	} else if a.Grant == nil {
 		return busy
 	}
-	name := fmt.Sprintf("%s on %s", a.Grant.Bundle.File, b.Device.Serial)
+	name := fmt.Sprintf("%s on %s", a.Grant.Bundle.File, req.Device.Serial)
 	w.log("%s: started", name)
 	out := newOutbox(rr, id, cancel)
-	attempt := w.attempt(ctx, rr, b.Device, *a.Grant, out.sink)
+	attempt := w.attempt(ctx, rr, req.Device, *a.Grant, out.sink)
 	w.sendHeartbeat() // the run should hear of a device set aside before it hands the job out again
 	if err := out.close(attempt); err != nil {
 		w.log("%s: %s, but its run could not be told: %v", name, attempt.Status, err)
@@ -144,10 +144,10 @@ func (w *worker) claim(ctx context.Context, rr *remoteRun, b request) decision {
 }
 
 // ask repeats a request until it is answered. If it never is, the run counts as busy.
-func (rr *remoteRun) ask(ctx context.Context, id string, b request) answer {
+func (rr *remoteRun) ask(ctx context.Context, id string, req request) answer {
 	answers := make(chan answer, 1)
-	b.Inbox = rr.nc.NewInbox()
-	subscription, err := listen(rr.conn, b.Inbox, func(a answer) {
+	req.Inbox = rr.nc.NewInbox()
+	subscription, err := listen(rr.conn, req.Inbox, func(a answer) {
 		select {
 		case answers <- a:
 		default:
@@ -157,7 +157,7 @@ func (rr *remoteRun) ask(ctx context.Context, id string, b request) answer {
 		return answer{Decision: busy}
 	}
 	defer func() { _ = subscription.Unsubscribe() }()
-	for ctx.Err() == nil && rr.store(ctx, rr.id.reportSubject(), report{Claim: id, Request: &b}) == nil {
+	for ctx.Err() == nil && rr.store(ctx, rr.id.reportSubject(), report{Claim: id, Request: &req}) == nil {
 		select {
 		case a := <-answers:
 			return a

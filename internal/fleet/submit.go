@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"droidscene/event"
 	"droidscene/internal/clock"
@@ -39,7 +41,7 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 	}
 	r := &run{
 		Submission: s, id: runID(rand.Text()), events: plan.Events, farm: newFarm(plan),
-		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, lastRequest: map[string]string{},
+		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, lastRequest: map[string]uint64{},
 	}
 	files := r.makeBundles(plan)
 	var err error
@@ -73,12 +75,12 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 func (r *run) makeBundles(plan suite.Plan) (files []string) {
 	numbers := map[string]int{}
 	add := func(sc *script.Scenario, tasks []string) {
-		b := bundle{File: sc.Job.File, Files: map[string]int{}, Variables: sc.Variables(), Overrides: r.Overrides, Tasks: tasks}
+		b := bundle{File: sc.Job.File, Files: map[string]upload{}, Variables: sc.Variables(), Overrides: r.Overrides, Tasks: tasks}
 		for _, name := range sc.Files() {
 			if _, known := numbers[name]; !known {
 				numbers[name], files = len(files), append(files, name)
 			}
-			b.Files[name] = numbers[name]
+			b.Files[name] = upload{Number: numbers[name]}
 		}
 		r.bundles[sc] = b
 	}
@@ -108,41 +110,77 @@ func (r *run) checkSizes() error {
 func (r *run) open(ctx context.Context, files []string) error {
 	r.updateHeartbeat(func(*runHeartbeat) {})
 	r.stopHeartbeat = r.startHeartbeat()
-	limited, cancel := context.WithTimeout(ctx, longestOutage)
-	defer cancel()
-	err := r.retry(limited, func(ctx context.Context) (err error) {
-		if r.tickets, err = r.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: r.id.tickets(), Subjects: []string{r.id.ticketSubject("*")}, Retention: jetstream.WorkQueuePolicy,
-		}); err != nil {
-			return err
-		}
-		if r.reports, err = r.js.CreateStream(ctx, jetstream.StreamConfig{Name: r.id.reports(), Subjects: []string{r.id.reportSubject()}}); err != nil {
-			return err
-		}
-		r.objects, err = r.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: r.id.files()})
-		return err
-	})
-	if err != nil {
+	if err := r.createStreams(ctx, files); err != nil {
 		return fmt.Errorf("cannot make the run's streams on NATS: %w", err)
 	}
-	ctx, cancel = r.whileReachable(ctx)
-	defer cancel()
+	const uploadsAtOnce = 4
+	parts := make([]int, len(files))
+	uploads, ctx := errgroup.WithContext(ctx)
+	uploads.SetLimit(uploadsAtOnce)
 	for number, name := range files {
-		if err := r.transfer(ctx, func(ctx context.Context) error { return r.upload(ctx, number, name) }); err != nil {
-			return fmt.Errorf("cannot send %s to NATS: %w", name, err)
+		uploads.Go(func() (err error) {
+			if parts[number], err = r.upload(ctx, upload{Number: number}, name); err != nil {
+				return fmt.Errorf("cannot send %s to NATS: %w", name, err)
+			}
+			return nil
+		})
+	}
+	if err := uploads.Wait(); err != nil {
+		return err
+	}
+	for _, b := range r.bundles {
+		for name, file := range b.Files {
+			b.Files[name] = upload{file.Number, parts[file.Number]}
 		}
 	}
 	return nil
 }
 
-func (r *run) upload(ctx context.Context, number int, name string) error {
+func (r *run) createStreams(ctx context.Context, files []string) error {
+	const overhead = 1 << 10 // of an object, beside a twentieth of its size
+	filesSize := streamSize{spare: 512 * megabyte}
+	for _, name := range files {
+		if info, err := os.Stat(name); err == nil { // else its upload says so
+			filesSize.needed += info.Size() + info.Size()/20 + overhead
+		}
+	}
+	var refusal atomic.Pointer[error]
+	degraded := func(why error) { refusal.Store(&why) }
+	// Side by side, since on a cluster each may have to wait for an election.
+	var streams errgroup.Group
+	create := func(stream *jetstream.Stream, size streamSize, config jetstream.StreamConfig) {
+		streams.Go(func() error {
+			return r.createStream(ctx, size, degraded, func(ctx context.Context, replicas int, maxBytes int64) (err error) {
+				config.Replicas, config.MaxBytes, config.Discard = replicas, maxBytes, jetstream.DiscardNew
+				*stream, err = r.js.CreateStream(ctx, config)
+				return err
+			})
+		})
+	}
+	create(&r.tickets, streamSize{spare: 16 * megabyte}, jetstream.StreamConfig{
+		Name: r.id.tickets(), Subjects: []string{r.id.ticketSubject("*")}, Retention: jetstream.WorkQueuePolicy,
+	})
+	create(&r.reports, streamSize{spare: 64 * megabyte}, jetstream.StreamConfig{Name: r.id.reports(), Subjects: []string{r.id.reportSubject()}})
+	streams.Go(func() error {
+		return r.createStream(ctx, filesSize, degraded, func(ctx context.Context, replicas int, maxBytes int64) (err error) {
+			r.objects, err = r.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: r.id.files(), Replicas: replicas, MaxBytes: maxBytes})
+			return err
+		})
+	})
+	err := streams.Wait()
+	if why := refusal.Load(); why != nil && err == nil {
+		r.events.Warn("this run will not outlast the loss of a NATS node, since the cluster refused three replicas: %v", *why)
+	}
+	return err
+}
+
+func (r *run) upload(ctx context.Context, to upload, name string) (parts int, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer file.Close()
-	_, err = r.objects.Put(ctx, jetstream.ObjectMeta{Name: fileObject(number)}, file)
-	return err
+	return r.putFile(ctx, r.objects, to.object(), file)
 }
 
 // close tells the workers that the run is over, and leaves nothing of it on NATS.
@@ -165,7 +203,7 @@ func (r *run) updateHeartbeat(change func(*runHeartbeat)) {
 	r.send(runsSubject, r.heartbeat)
 }
 
-// startHeartbeat heartbeats apart from the run's loop, which a slow terminal can hold up.
+// startHeartbeat sends heartbeats apart from the run's loop, which a slow terminal can hold up.
 func (r *run) startHeartbeat() (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
@@ -176,7 +214,7 @@ func (r *run) startHeartbeat() (stop func()) {
 	return stop
 }
 
-// post fills one of the scheduler's queues with tickets, and calls the workers to it.
+// post fills one of the scheduler's queues with tickets, and tells the workers of it.
 func (r *run) post(ctx context.Context, q queue, jobs []int) error {
 	subject := r.id.ticketSubject(q.consumer())
 	err := r.retry(ctx, func(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"droidscene/event"
@@ -38,13 +39,13 @@ func Work(ctx context.Context, options Worker) error {
 			return fmt.Errorf("cannot tell this host's name, so give the worker one: %w", err)
 		}
 	}
-	b, err := options.Link.connect(ctx, "droidscene worker "+options.Name)
+	nc, err := options.Link.connect(ctx, "droidscene worker "+options.Name)
 	if err != nil {
 		return err
 	}
-	defer b.nc.Close()
-	w := &worker{Worker: options, conn: b, process: rand.Text(), claims: map[string]context.CancelFunc{}, wakeup: make(chan struct{})}
-	w.cache = cache{b}
+	defer nc.nc.Close()
+	w := &worker{Worker: options, conn: nc, process: rand.Text(), claims: map[string]context.CancelFunc{}, wakeup: make(chan struct{})}
+	w.cache = newCache(nc, func(text string) { w.log("%s", text) })
 
 	serials, all := suite.ParseDevices(options.Devices)
 	if fallback := options.Host.Servers[0].Serial; len(serials) == 0 && fallback != "" {
@@ -76,8 +77,10 @@ type worker struct {
 	pool    *suite.Pool
 	cache   replay.Store
 
+	requests atomic.Uint64
+
 	mu      sync.Mutex
-	runs    []*remoteRun                  // the runs that are calling, oldest first
+	runs    []*remoteRun                  // those that send heartbeats, oldest first
 	claims  map[string]context.CancelFunc // by claim, what cuts its attempt short
 	wakeup  chan struct{}                 // closed and replaced when there may be work
 	leaving bool
@@ -168,13 +171,13 @@ func (w *worker) wake() {
 	w.wakeup = make(chan struct{})
 }
 
-// onHeartbeat takes in a run's heartbeat, which also sets idle devices looking for tickets.
-func (w *worker) onHeartbeat(c runHeartbeat) {
-	if c.Protocol != protocol || !validRun.MatchString(string(c.Run)) {
+// onHeartbeat takes in a run's heartbeat, and has idle devices look for tickets.
+func (w *worker) onHeartbeat(heartbeat runHeartbeat) {
+	if heartbeat.Protocol != protocol || !validRun.MatchString(string(heartbeat.Run)) {
 		return
 	}
-	isSender := func(rr *remoteRun) bool { return rr.id == c.Run }
-	if c.Over {
+	isSender := func(rr *remoteRun) bool { return rr.id == heartbeat.Run }
+	if heartbeat.Over {
 		w.dropRuns(isSender)
 		return
 	}
@@ -185,15 +188,15 @@ func (w *worker) onHeartbeat(c runHeartbeat) {
 		return
 	}
 	if !slices.ContainsFunc(w.runs, isSender) {
-		w.runs = append(w.runs, newRemoteRun(w.conn, c.Run))
+		w.runs = append(w.runs, newRemoteRun(w.conn, heartbeat.Run))
 	}
 	rr := w.runs[slices.IndexFunc(w.runs, isSender)]
-	rr.queues, rr.missed = c.Queues, 0
-	if c.Stopping {
+	rr.queues, rr.missed = heartbeat.Queues, 0
+	if heartbeat.Stopping {
 		rr.queues = nil
 		rr.stop()
 	}
-	for _, id := range c.Revoked {
+	for _, id := range heartbeat.Revoked {
 		if cancel := w.claims[id]; cancel != nil {
 			cancel()
 		}
@@ -230,10 +233,10 @@ func (w *worker) dropRuns(which func(*remoteRun) bool) {
 const abandonedAfter = 20
 
 // removeAbandoned removes what killed runs have left on NATS. It is called once a lease,
-// and counts for how many leases each run with streams has been unheard.
+// and counts for how many leases each run with streams has sent no heartbeat.
 func (w *worker) removeAbandoned(ctx context.Context, before map[runID]int) (silentFor map[runID]int) {
 	silentFor = map[runID]int{}
-	for name := range w.js.StreamNames(ctx).Name() {
+	for _, name := range w.streamNames(ctx) {
 		if match := streamOfRun.FindStringSubmatch(name); match != nil {
 			silentFor[runID(match[1])] = before[runID(match[1])] + 1
 		}
