@@ -126,7 +126,9 @@ func (h *natsServer) worker(name string, rack *Rack, serials ...string) (stop fu
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	host := Host(h.t.TempDir(), rack.Addr())
-	h.await(name, func() { go func() { ended <- Work(ctx, Worker{Link: h.link, Name: name, Host: host, Devices: serials}) }() })
+	h.await(name, func() {
+		go func() { ended <- Work(ctx, Worker{Link: h.link, Name: name, Host: host, Devices: serials}) }()
+	})
 	stop = sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(h.t, <-ended)
