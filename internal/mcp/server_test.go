@@ -20,29 +20,34 @@ import (
 	"droidscene/screen"
 )
 
-// These tests are about the holding of a phone. Package cli tests the tools against simulated ones.
-type counter struct {
+// These tests are about when a phone is opened and closed. Package cli tests the tools against simulated ones.
+type fakePhone struct {
 	opened, closed atomic.Int32
+	pictures       atomic.Int32
 	do             func(context.Context, action.Args) (any, error)
 	closeErr       error
 	serial         string
 }
 
-func (c *counter) open(_ context.Context, device string) (Phone, error) {
+func (c *fakePhone) open(_ context.Context, device string) (Phone, error) {
 	c.opened.Add(1)
 	c.serial = cmp.Or(device, "only")
 	return c, nil
 }
 
-func (c *counter) Serial() string { return c.serial }
+func (c *fakePhone) Serial() string { return c.serial }
 
-func (c *counter) Do(ctx context.Context, _ *action.Def, args action.Args) (any, error) {
+func (c *fakePhone) Do(ctx context.Context, _ *action.Def, args action.Args) (any, error) {
 	return c.do(ctx, args)
 }
-func (c *counter) Screenshot(context.Context) (*screen.Frame, error) { return nil, adb.ErrSecure }
-func (c *counter) Close() error                                      { c.closed.Add(1); return c.closeErr }
+func (c *fakePhone) Screenshot(context.Context) (*screen.Frame, error) {
+	c.pictures.Add(1)
+	return nil, adb.ErrSecure
+}
 
-func connect(t *testing.T, ctx context.Context, phone *counter, b Backend) (*mcp.ClientSession, <-chan error) {
+func (c *fakePhone) Close() error { c.closed.Add(1); return c.closeErr }
+
+func connect(t *testing.T, ctx context.Context, phone *fakePhone, b Backend) (*mcp.ClientSession, <-chan error) {
 	t.Parallel()
 	b.Open = phone.open
 	ours, theirs := mcp.NewInMemoryTransports()
@@ -63,7 +68,7 @@ func call(t *testing.T, session *mcp.ClientSession, tool, args string) (string, 
 func echo(_ context.Context, args action.Args) (any, error) { return args["value"], nil }
 
 func TestEveryStepIsAToolWithItsParameters(t *testing.T) {
-	session, _ := connect(t, t.Context(), &counter{}, Backend{})
+	session, _ := connect(t, t.Context(), &fakePhone{}, Backend{})
 	schemas := map[string]*jsonschema.Schema{}
 	for tool, err := range session.Tools(t.Context(), nil) {
 		require.NoError(t, err)
@@ -86,14 +91,14 @@ func TestEveryStepIsAToolWithItsParameters(t *testing.T) {
 }
 
 func TestAPhoneIsKeptUntilAnotherOrARunNeedsIt(t *testing.T) {
-	phone := &counter{do: echo}
+	phone := &fakePhone{do: echo}
 	session, _ := connect(t, t.Context(), phone, Backend{Run: func(_ context.Context, w io.Writer, _ Run) error {
 		_, err := fmt.Fprint(w, "open: ", phone.opened.Load()-phone.closed.Load())
 		return err
 	}})
 	text, passed := call(t, session, "aiInput", `{"device": "a", "value": 12345678901234567890}`)
 	require.Equal(t, "12345678901234567890", text)
-	require.True(t, passed, "a step does not fail for want of a picture")
+	require.True(t, passed, "a step does not fail for lack of a picture")
 	call(t, session, "aiInput", `{}`)
 	require.EqualValues(t, 1, phone.opened.Load())
 	call(t, session, "aiInput", `{"device": "b"}`)
@@ -102,15 +107,15 @@ func TestAPhoneIsKeptUntilAnotherOrARunNeedsIt(t *testing.T) {
 	require.Equal(t, "open: 0", text)
 }
 
-func TestAnIdlePhoneIsLetGo(t *testing.T) {
-	phone := &counter{do: echo}
+func TestAnIdlePhoneIsReleased(t *testing.T) {
+	phone := &fakePhone{do: echo}
 	session, _ := connect(t, t.Context(), phone, Backend{Idle: time.Nanosecond})
 	call(t, session, "aiInput", `{}`)
 	require.Eventually(t, func() bool { return phone.closed.Load() == 1 }, time.Minute, time.Millisecond)
 }
 
 func TestALostPhoneIsOpenedAfresh(t *testing.T) {
-	phone := &counter{do: func(context.Context, action.Args) (any, error) { return nil, adb.ErrUnreachable }}
+	phone := &fakePhone{do: func(context.Context, action.Args) (any, error) { return nil, adb.ErrUnreachable }}
 	session, _ := connect(t, t.Context(), phone, Backend{})
 	for range 2 {
 		_, passed := call(t, session, "aiInput", `{}`)
@@ -122,7 +127,7 @@ func TestALostPhoneIsOpenedAfresh(t *testing.T) {
 func TestASignalEndsAStepAndRestoresThePhone(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	phone := &counter{do: func(ctx context.Context, _ action.Args) (any, error) {
+	phone := &fakePhone{do: func(ctx context.Context, _ action.Args) (any, error) {
 		interrupt()
 		<-ctx.Done()
 		return nil, ctx.Err()

@@ -27,15 +27,15 @@ var (
 // forScenarios are the parameters that mean nothing without a cache, pop-up rules or a report.
 var forScenarios = map[string]bool{"cacheable": true, "popups": true, "errorMessage": true}
 
-func addStepTools(server *mcp.Server, held *holder) {
+func addStepTools(server *mcp.Server, phones *phoneSession) {
 	for _, def := range action.Builtin {
 		if def.Name == action.Record {
 			continue // the screenshot tool stands in for it
 		}
 		server.AddTool(&mcp.Tool{Name: def.Key(), Description: def.Help, InputSchema: inputSchema(def),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: onlyLooks(def)}},
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly(def)}},
 			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return held.step(ctx, def, request.Params.Arguments), nil
+				return phones.step(ctx, def, request.Params.Arguments), nil
 			})
 	}
 
@@ -45,7 +45,7 @@ func addStepTools(server *mcp.Server, held *holder) {
 	mcp.AddTool(server, &mcp.Tool{Name: "screenshot", Description: "Return a picture of the screen.", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
 		func(ctx context.Context, _ *mcp.CallToolRequest, in screenshot) (*mcp.CallToolResult, any, error) {
 			var result mcp.CallToolResult
-			err := held.with(ctx, in.Device, func(phone Phone) (err error) {
+			err := phones.with(ctx, in.Device, func(phone Phone) (err error) {
 				result.Content, err = picture(ctx, phone)
 				return err
 			})
@@ -53,8 +53,8 @@ func addStepTools(server *mcp.Server, held *holder) {
 		})
 }
 
-// onlyLooks reports whether the step leaves the device as it is.
-func onlyLooks(def *action.Def) bool {
+// readOnly reports whether the step leaves the device as it is.
+func readOnly(def *action.Def) bool {
 	switch def.Name {
 	case action.WaitFor, action.AssertVisible, action.AssertNotVisible, action.Sleep:
 		return true
@@ -83,7 +83,7 @@ func inputSchema(def *action.Def) *jsonschema.Schema {
 }
 
 // step runs one step. It shows the screen after an action and after any failure, unless the client says otherwise.
-func (h *holder) step(ctx context.Context, def *action.Def, raw json.RawMessage) *mcp.CallToolResult {
+func (s *phoneSession) step(ctx context.Context, def *action.Def, raw json.RawMessage) *mcp.CallToolResult {
 	var args action.Args
 	if len(raw) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(raw))
@@ -93,7 +93,7 @@ func (h *holder) step(ctx context.Context, def *action.Def, raw json.RawMessage)
 		}
 	}
 	device, deviceErr := take(args, deviceParam, "")
-	hasWish := args[showParam.Name] != nil
+	showGiven := args[showParam.Name] != nil
 	show, showErr := take(args, showParam, !def.Result)
 	if err := errors.Join(deviceErr, showErr); err != nil {
 		return answer("", err)
@@ -101,13 +101,13 @@ func (h *holder) step(ctx context.Context, def *action.Def, raw json.RawMessage)
 
 	var value any
 	var shown []mcp.Content
-	err := h.with(ctx, device, func(phone Phone) (err error) {
+	err := s.with(ctx, device, func(phone Phone) (err error) {
 		value, err = phone.Do(ctx, def, args)
-		if _, misuse := errors.AsType[*action.ParamError](err); misuse || errors.Is(err, adb.ErrUnreachable) {
+		if _, badArguments := errors.AsType[*action.ParamError](err); badArguments || ctx.Err() != nil || errors.Is(err, adb.ErrUnreachable) {
 			return err
 		}
-		if show || err != nil && !hasWish {
-			// The step has happened: failing it for want of a picture would invite a second go.
+		if show || err != nil && !showGiven {
+			// The step has happened: failing it for lack of a picture would make the client repeat it.
 			var pictureErr error
 			if shown, pictureErr = picture(ctx, phone); pictureErr != nil {
 				shown = []mcp.Content{&mcp.TextContent{Text: "no screenshot: " + pictureErr.Error()}}
@@ -124,7 +124,7 @@ func (h *holder) step(ctx context.Context, def *action.Def, raw json.RawMessage)
 func take[T any](args action.Args, p action.Param, otherwise T) (T, error) {
 	given := args[p.Name]
 	delete(args, p.Name)
-	if given == nil || given == "" {
+	if given == nil {
 		return otherwise, nil
 	}
 	value, err := p.Convert(given)
