@@ -39,6 +39,7 @@ type shell struct {
 	person         *person // nil if no one can be asked
 	stdout, stderr io.Writer
 	getenv         func(string) string
+	simulated      bool // the phones and the model are the simulator's
 
 	// Limits on waiting. Zero means the usual ones; tests have shorter.
 	patience loop.Patience
@@ -56,7 +57,7 @@ func (s *shell) main(args []string) int {
 	ctx := interruptible()
 	app := s.app()
 	ordered, err := commandFirst(app.Commands, args)
-	if err == nil {
+	if err = errors.Join(err, s.joinSimulator()); err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, ordered...))
 	}
 	if len(args) == 0 {

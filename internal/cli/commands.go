@@ -2,8 +2,12 @@ package cli
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"droidscene/internal/report/stats"
 )
 
 func (s *shell) commands() []*cli.Command {
@@ -18,6 +22,11 @@ func (s *shell) commands() []*cli.Command {
 			OnUsageError: func(c *cli.Context, err error, _ bool) error { return s.notStarted(c, nil, err) }},
 		{Name: "check", Usage: "find the mistakes in scenarios, without a device or a model", ArgsUsage: "PATH...", Action: s.check,
 			Description: pathHelp, Flags: slices.Concat(fileFlags(), optionFlags(), dotenvFlags())},
+		{Name: "init", Usage: "write a first project: a scenario, the schema, .env.example and a CI workflow", ArgsUsage: "[FOLDER]", Action: s.initProject,
+			Flags: []cli.Flag{switchFlag("", "simulator", "let the workflow use the simulator, and not an emulator and a model")}},
+		{Name: "simulator", Usage: "open a shell, or run a command, with a simulated phone and model", ArgsUsage: "[-- COMMAND...]", Action: s.simulator,
+			Flags: []cli.Flag{countFlag("", "phones", "simulate `N` phones", "1"),
+				listFlag("", "fault", "give the app a bug, by `NAME`: "+strings.Join(faultNames(), ", "))}},
 		{Name: "demo", Usage: "run an example on a simulated phone with a simulated model", Action: s.demo,
 			Flags: []cli.Flag{noCacheFlag(), jsonFlag(), junitFlag()}},
 		{Name: "devices", Usage: "list the devices and their states", Action: s.devices,
@@ -38,6 +47,10 @@ func (s *shell) commands() []*cli.Command {
 			Flags: oneStep(save, jsonFlag(), deepLocate)},
 		{Name: "ask", Usage: `ask about the screen: ask "what is the total?"`, ArgsUsage: "QUESTION", Action: s.ask,
 			Flags: oneStep(save, jsonFlag(), textFlag(outputs, "as", "the answer's `TYPE`: string (the default), number, boolean or data"))},
+		{Name: "assert", Usage: `check the screen: assert "the cart has two items"`, ArgsUsage: "STATEMENT", Action: s.assert,
+			Flags: oneStep(save, jsonFlag())},
+		{Name: "views", Usage: "list the screen's views with their texts and ids, for tapOn and assertVisible", Action: s.views,
+			Flags: slices.Concat(oneDeviceFlags(), optionFlags(), dotenvFlags(), []cli.Flag{switchFlag(outputs, "json", "print a JSON array")})},
 		{Name: "screenshot", Usage: "save the screen as a picture", ArgsUsage: "[FILE]", Action: s.screenshot,
 			Description: `FILE ends in .png or .jpg, and "-" writes a PNG to standard output. The default is screenshot-DATE_TIME.png.`,
 			Flags:       slices.Concat(oneDeviceFlags(), optionFlags(), dotenvFlags())},
@@ -46,9 +59,14 @@ func (s *shell) commands() []*cli.Command {
 			Flags: slices.Concat(natsFlags("take scenarios from the NATS server at `URL`"), limitFlags(), dotenvFlags(), []cli.Flag{adbFlag(), noAnimationsFlag(),
 				listFlag(devices, "device", "offer only the device with this `SERIAL`, or a list with commas"),
 				textFlag(farm, "name", "the worker's `NAME` in results; by default the host's")})},
-		{Name: "report", Usage: "rebuild the HTML report from a run's record, as after a killed run", ArgsUsage: "[RECORD]", Action: s.rebuildReport,
-			Description: "RECORD is a folder under droidscene_run/log. The default is the newest.",
-			Flags:       []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`"}}},
+		{Name: "report", Usage: "rebuild a run's report from its record, or merge the records of several shards", ArgsUsage: "[RECORD...]", Action: s.rebuildReport,
+			Description: "A RECORD is a folder under droidscene_run/log, or a run directory, whose newest record is taken.\nThe default is the newest run.",
+			Flags:       []cli.Flag{&cli.StringFlag{Category: outputs, Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`"}, junitFlag()}},
+		{Name: "stats", Usage: "show each scenario's passes, time and cost over the last runs, and what misses replay", Action: s.stats,
+			Flags: []cli.Flag{countFlag("", "runs", "look at the last `N` runs", strconv.Itoa(stats.DefaultRuns)), switchFlag("", "json", "print a JSON object")}},
+		{Name: "clean", Usage: "remove old records and reports, and nothing else", Action: s.clean,
+			Flags: []cli.Flag{textFlag("", "older-than", "remove those older than `AGE`, such as 30d or 12h (required)"),
+				switchFlag("", "dry-run", "only list what would be removed")}},
 		{Name: "schema", Usage: "print the JSON Schema of scenario files, for editors", Action: s.schema},
 		{Name: "completion", Usage: "print a completion script for bash, zsh, fish or powershell", ArgsUsage: "SHELL", Action: s.completion},
 		{Name: "__complete", Hidden: true, ArgsUsage: "WORD... =CURRENT", SkipFlagParsing: true, Action: s.complete},

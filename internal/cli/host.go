@@ -35,6 +35,12 @@ func (s *shell) host(c *cli.Context) (suite.Host, error) {
 
 func (s *shell) servers(c *cli.Context) ([]*adb.Server, error) {
 	usual, err := adb.ServerFromEnv(s.getenv)
+	if s.simulated && err == nil {
+		if c.IsSet("adb") {
+			return nil, errors.New("--adb would lead out of the simulator; leave that first")
+		}
+		usual = adb.NewServer(usual.Addr) // without this computer's adb or scrcpy
+	}
 	if err != nil || !c.IsSet("adb") {
 		return []*adb.Server{usual}, err
 	}

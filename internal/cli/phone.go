@@ -89,6 +89,24 @@ func (b *bench) open(ctx context.Context, serial string) (*phone, error) {
 	return &phone{b, session, unlock}, nil
 }
 
+// withDevice opens the chosen device for work that needs no model.
+func (s *shell) withDevice(c *cli.Context, work func(*phone) error) error {
+	b, err := s.bench(c)
+	if err != nil {
+		return err
+	}
+	b.host.Stage.Getenv = func(string) string { return "" } // so the model's settings may be wrong
+	p, err := b.open(c.Context, "")
+	if err != nil {
+		return err
+	}
+	err = work(p)
+	if closeErr := p.Close(); closeErr != nil {
+		s.remark("warning: %v", closeErr)
+	}
+	return failure(err)
+}
+
 // Do implements mcp.Phone.
 func (p *phone) Do(ctx context.Context, def *action.Def, args action.Args) (any, error) {
 	call, secrets, err := p.bind(def, args)

@@ -76,7 +76,9 @@ func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
 		Retry:      flagOr(c, "retry", c.Int, l.batch.Retry),
 		FailFast:   flagOr(c, "fail-fast", c.Bool, !goOn),
 		Concurrent: flagOr(c, "concurrent", c.Int, l.batch.Concurrent),
-		RunDir:     s.runDir(), Started: event.RunStarted{Version: version()}, Grace: s.grace,
+		RunDir:     s.runDir(), Grace: s.grace,
+		Started: event.RunStarted{Version: version(), Simulated: s.simulated && !c.IsSet("nats"), Shard: c.String("shard"),
+			ShortenSleeps: c.Bool("shorten-sleeps"), FailOnFlaky: c.Bool("fail-on-flaky")},
 	}}
 	r.outputs.RunDir, r.outputs.JUnit = s.runDir(), c.String("junit")
 	r.outputs.Summary = cmp.Or(c.String("summary"), l.batch.Summary)

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"droidscene/internal/atomicfile"
+	"droidscene/screen"
 )
 
 func (s *shell) screenshot(c *cli.Context) error {
@@ -24,21 +25,13 @@ func (s *shell) screenshot(c *cli.Context) error {
 			return fmt.Errorf("the file's name must end in .png or .jpg, and %q does not", path)
 		}
 	}
-	b, err := s.bench(c)
+	var frame *screen.Frame
+	err := s.withDevice(c, func(p *phone) (err error) {
+		frame, err = p.Screenshot(c.Context)
+		return err
+	})
 	if err != nil {
 		return err
-	}
-	b.host.Stage.Getenv = func(string) string { return "" } // no model is needed, so its settings may be wrong
-	p, err := b.open(c.Context, "")
-	if err != nil {
-		return err
-	}
-	frame, err := p.Screenshot(c.Context)
-	if closeErr := p.Close(); closeErr != nil {
-		s.remark("warning: %v", closeErr)
-	}
-	if err != nil {
-		return failure(err)
 	}
 	if frame.Black() {
 		s.remark("warning: the screen is black: a secure window is open, or the display is off")

@@ -24,6 +24,8 @@ func (s *shell) tap(c *cli.Context) error {
 	return s.oneStep(c, action.Tap, action.Args{"deepLocate": given(c, "deep-locate")})
 }
 
+func (s *shell) assert(c *cli.Context) error { return s.oneStep(c, action.Assert, action.Args{}) }
+
 func (s *shell) ask(c *cli.Context) error {
 	steps := map[string]string{"string": action.String, "number": action.NumberQuery, "boolean": action.Boolean, "data": action.Query}
 	step, known := steps[strings.ToLower(cmp.Or(c.String("as"), "string"))]
@@ -67,7 +69,7 @@ func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
 	if err != nil {
 		return err
 	}
-	if !c.Bool("json") {
+	if !c.Bool("json") && name != action.Assert { // its exit status is its answer
 		s.sayResult(done.Value)
 	}
 	if path := c.String("save"); path != "" {

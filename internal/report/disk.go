@@ -15,6 +15,8 @@ import (
 	"droidscene/internal/report/ci"
 	"droidscene/internal/report/record"
 	"droidscene/internal/report/results"
+	"droidscene/internal/report/rundir"
+	"droidscene/internal/report/stats"
 )
 
 // While a run goes on, its reports are rewritten for the case that it is killed:
@@ -23,6 +25,9 @@ const (
 	refreshEvery = 2 * time.Second
 	refreshShare = 30
 )
+
+// passedDir, beside the records, has the frames of each scenario's last pass.
+const passedDir = "passed"
 
 // disk writes a run's files.
 type disk struct {
@@ -34,6 +39,9 @@ type disk struct {
 	pages    pages
 	warn     func(string)
 	jobs     int
+	isShard  bool
+	large    bool // the run directory is, once close has waited for the answer
+	stats    stats.Collector
 	omitted  map[int]bool
 	err      error // the first
 
@@ -44,12 +52,15 @@ type disk struct {
 func openDisk(o Options, warn func(string)) (*disk, error) {
 	started, logDir := time.Now(), filepath.Join(o.RunDir, "log")
 	run, err := record.Create(logDir, started)
+	if err == nil {
+		_ = rundir.IgnoreInGit(o.RunDir) // the results do not depend on it
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the run directory: %w; set DROIDSCENE_RUN_DIR to a folder that can be written", err)
 	}
 	d := &disk{
 		options: o, started: started, run: run, warn: warn, omitted: map[int]bool{},
-		results: results.New(o.RunDir, run.ID()), baseline: baseline.New(filepath.Join(logDir, "passed"), run),
+		results: results.New(o.RunDir, run.ID()), baseline: baseline.New(filepath.Join(logDir, passedDir), run),
 		pages:   pages{run: run.Record, dir: filepath.Join(o.RunDir, "report"), tag: o.Getenv("MIDSCENE_REPORT_TAG_NAME")},
 		changed: make(chan struct{}, 1), stop: make(chan struct{}),
 	}
@@ -58,11 +69,14 @@ func openDisk(o Options, warn func(string)) (*disk, error) {
 		return nil, errors.Join(err, run.Close(), os.RemoveAll(string(run.Record)))
 	}
 	d.refreshing.Go(d.refresh)
+	d.refreshing.Go(func() { d.large = rundir.IsLarge(o.RunDir) })
 	return d, nil
 }
 
 func (d *disk) handle(e event.Event) {
 	switch body := e.Body.(type) {
+	case *event.RunStarted:
+		d.isShard = body.Shard != ""
 	case *event.JobQueued:
 		if d.jobs++; body.Report.Omit {
 			d.omitted[body.ID] = true
@@ -74,6 +88,7 @@ func (d *disk) handle(e event.Event) {
 	}
 	d.note(d.run.Append(e))
 	d.note(d.results.Handle(e))
+	d.stats.Handle(e)
 	if err := d.baseline.Handle(e); err != nil {
 		d.warn("the frames of the last pass were not kept or compared: " + err.Error())
 	}
@@ -154,10 +169,15 @@ func (d *disk) close() (files Files, announce []string, err error) {
 	d.refreshing.Wait()
 	err = errors.Join(d.err, d.run.Close(), d.writeJUnit())
 	files.JUnit = d.options.JUnit
-	if d.jobs == 0 {
+	if d.jobs == 0 && d.isShard {
+		return files, nil, err // a merge must be able to tell an empty shard from a lost one
+	} else if d.jobs == 0 {
 		return files, nil, errors.Join(err, os.RemoveAll(string(d.run.Record)))
 	}
 	files.Record = string(d.run.Record)
+	if err := d.stats.Save(d.options.RunDir, d.run.Record); err != nil {
+		d.warn("this run is missing from the statistics: " + err.Error())
+	}
 	announce, pageErr := d.pages.writeAll()
 	if pageErr == nil {
 		files.Report = d.pages.main

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -21,32 +20,6 @@ type pages struct {
 	run      record.Record
 	dir, tag string
 	main     string // fixed when first written, so that a browser can reload it
-}
-
-// Rebuild writes the HTML report of a run's record, and returns its path. from
-// is a record's folder or a run directory, whose newest record is taken. If to
-// is empty, the report goes where the run would have put it.
-func Rebuild(from, to string) (string, error) {
-	run, err := record.Find(from)
-	if err != nil {
-		return "", err
-	}
-	jobs, err := run.Jobs()
-	if err != nil {
-		return "", err
-	}
-	if len(jobs) == 0 {
-		return "", fmt.Errorf("the run in %s stopped before it had any scenario", run)
-	}
-	p := pages{run: run, dir: string(run)}
-	if log := filepath.Dir(string(run)); filepath.Base(log) == "log" {
-		p.dir = filepath.Join(filepath.Dir(log), "report")
-	}
-	if to != "" {
-		return to, page.Write(to, run, jobs, false)
-	}
-	to = p.path(jobs)
-	return to, p.write(to, jobs)
 }
 
 // agreed is the value that all jobs have in common, or else zero.

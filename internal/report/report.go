@@ -141,6 +141,9 @@ func (r *Reporter) finish() (files Files, err error) {
 			r.printer.Print(text.Clean("Report: " + path))
 		}
 	}
+	if r.disk != nil && r.disk.large {
+		r.printer.Print(text.Clean(r.options.RunDir + ` holds more than 1 GB. "droidscene clean --older-than 30d" removes old records and reports.`))
+	}
 	r.printer.Close()
 	return files, errors.Join(err, r.jsonErr)
 }

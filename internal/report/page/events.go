@@ -9,6 +9,7 @@ import (
 
 	"droidscene/event"
 	"droidscene/internal/report/record"
+	"droidscene/internal/report/stats"
 )
 
 // How soon a frame is needed. The file has them in this order, and only the last are ever left out of it.
@@ -46,6 +47,9 @@ func writeEvents(w io.Writer, run record.Record, jobs []event.Job) ([]string, er
 		if attempt.step != nil && err == nil {
 			err = s.out.Encode(attempt.step)
 		}
+	}
+	if trends := stats.OfRecord(run, jobs); trends != nil && err == nil {
+		err = s.out.Encode(map[string]any{"type": "trends", "data": trends})
 	}
 	return slices.SortedFunc(maps.Keys(s.frames), func(a, b string) int {
 		return cmp.Or(s.frames[a].rank-s.frames[b].rank, s.frames[a].order-s.frames[b].order)

@@ -28,12 +28,9 @@ func Find(path string) (Record, error) {
 	}
 	var newest Record
 	var written time.Time
-	for _, dir := range []string{path, filepath.Join(path, "log")} {
-		entries, _ := os.ReadDir(dir) // one of the two is expected to be missing
-		for _, entry := range entries {
-			if info, err := os.Stat(filepath.Join(dir, entry.Name(), eventsFile)); err == nil && !info.ModTime().Before(written) {
-				newest, written = Record(filepath.Join(dir, entry.Name())), info.ModTime()
-			}
+	for _, r := range append(List(path), List(filepath.Join(path, "log"))...) {
+		if at, _ := r.Written(); !at.Before(written) && !r.IsMerged() {
+			newest, written = r, at
 		}
 	}
 	if newest == "" {
@@ -55,12 +52,8 @@ func (r Record) read(size int64, each func(event.Event) error, types ...string) 
 	}
 	defer file.Close()
 	lines := bufio.NewReaderSize(io.LimitReader(file, size), 64<<10)
-	var head header
-	if first, _ := lines.ReadSlice('\n'); json.Unmarshal(first, &head) != nil || head.Type != "record" {
-		return fmt.Errorf("%s is not the record of a run", path)
-	}
-	if head.Format > Format {
-		return fmt.Errorf("%s has format %d, and this droidscene reads up to %d; use a newer release", path, head.Format, Format)
+	if _, err := readHeader(path, lines); err != nil {
+		return err
 	}
 	for number := 2; ; number++ {
 		line, err := lines.ReadBytes('\n')
@@ -81,6 +74,48 @@ func (r Record) read(size int64, each func(event.Event) error, types ...string) 
 			return err
 		}
 	}
+}
+
+func readHeader(path string, lines *bufio.Reader) (head header, err error) {
+	if first, _ := lines.ReadSlice('\n'); json.Unmarshal(first, &head) != nil || head.Type != "record" {
+		return head, fmt.Errorf("%s is not the record of a run", path)
+	}
+	if head.Format > Format {
+		return head, fmt.Errorf("%s has format %d, and this droidscene reads up to %d; use a newer release", path, head.Format, Format)
+	}
+	return head, nil
+}
+
+// IsMerged reports whether the record was made from others, and so is no run of its own.
+func (r Record) IsMerged() bool {
+	file, err := os.Open(filepath.Join(string(r), eventsFile))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := readHeader(file.Name(), bufio.NewReaderSize(file, 64<<10))
+	return len(head.Merged) > 0
+}
+
+// Written is when the last event was added. It fails for a folder that is no record.
+func (r Record) Written() (time.Time, error) {
+	info, err := os.Stat(filepath.Join(string(r), eventsFile))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
+}
+
+// List returns the records in dir. A missing folder has none.
+func List(dir string) (all []Record) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		r := Record(filepath.Join(dir, entry.Name()))
+		if _, err := r.Written(); err == nil && entry.IsDir() {
+			all = append(all, r)
+		}
+	}
+	return all
 }
 
 // typeOf spares parsing the lines that a reader does not want. The type always comes first.

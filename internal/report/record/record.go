@@ -10,8 +10,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"droidscene/event"
 	"droidscene/internal/atomicfile"
@@ -21,11 +24,19 @@ import (
 // Format is the version that this release writes. It reads this one and all before it.
 const Format = 1
 
-const eventsFile = "events.jsonl"
+const (
+	eventsFile = "events.jsonl"
+	lockFile   = "running.lock"
+)
+
+// IDPattern finds a record's id in the name of a file.
+var IDPattern = regexp.MustCompile(`\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d-[a-z0-9]{8}`)
 
 type header struct {
 	Type   string `json:"type"`
 	Format int    `json:"format"`
+	// Merged holds the ids of the records that this one was made from.
+	Merged []string `json:"merged,omitempty"`
 }
 
 // A Record is the folder of one run.
@@ -39,14 +50,28 @@ func (r Record) FramePath(id string) string {
 	return filepath.Join(string(r), "frames", text.FileName(id)+".jpg")
 }
 
+// TrendsPath is where the results of the runs up to this one are kept, for its report.
+func (r Record) TrendsPath() string { return filepath.Join(string(r), "trends.json") }
+
+// Running reports whether a process is still writing the record.
+func (r Record) Running() bool {
+	lock := flock.New(filepath.Join(string(r), lockFile), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
+}
+
 // A Writer appends to a Record, from one goroutine.
 type Writer struct {
 	Record
 	events *os.File
+	lock   *flock.Flock
 }
 
 // Create starts a new record in logDir.
-func Create(logDir string, now time.Time) (*Writer, error) {
+func Create(logDir string, now time.Time) (*Writer, error) { return create(logDir, now, nil) }
+
+func create(logDir string, now time.Time, merged []string) (*Writer, error) {
 	dir := filepath.Join(logDir, now.Format("2006-01-02_15-04-05-")+strings.ToLower(rand.Text()[:8]))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -55,8 +80,9 @@ func Create(logDir string, now time.Time) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Record(dir), events}
-	if err := w.line(header{"record", Format}); err != nil {
+	w := &Writer{Record(dir), events, flock.New(filepath.Join(dir, lockFile))}
+	_, _ = w.lock.TryLock() // a file system without locks is no reason to stop a run
+	if err := w.line(header{"record", Format, merged}); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -87,7 +113,11 @@ func (w *Writer) line(value any) error {
 }
 
 // Close ends the record.
-func (w *Writer) Close() error { return w.events.Close() }
+func (w *Writer) Close() error {
+	err := errors.Join(w.events.Close(), w.lock.Close())
+	_ = os.Remove(w.lock.Path()) // unlocked, it means nothing
+	return err
+}
 
 // A Comparison sets a failed step's frame beside the last one that passed.
 type Comparison struct {

@@ -29,6 +29,22 @@ func Clean(s string) string {
 	return inlineCommand.ReplaceAllString(leadingCommand.ReplaceAllString(out.String(), "$1: $2"), `##$1\[`)
 }
 
+// CleanJSON makes JSON as harmless in a terminal or CI log as Clean makes text, and keeps its meaning.
+func CleanJSON(data []byte) string {
+	var out strings.Builder
+	previous := rune(0)
+	for _, r := range string(data) {
+		// These occur only within strings, where an escape means the same.
+		if IsControl(r) && r != '\n' || r == '#' && previous == '#' {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+		previous = r
+	}
+	return out.String()
+}
+
 // IsControl reports whether r moves the cursor, starts an escape sequence or reorders the text around it.
 func IsControl(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)

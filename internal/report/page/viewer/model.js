@@ -67,7 +67,7 @@ function addToAttempt(attempt, e) {
 /** @param {RunEvent[]} events @returns {Run} */
 function assemble(events) {
   /** @type {Run} */
-  const run = { scenarios: [], sizes: new Map(), notices: [], cost: noCost(), began: events[0].time, latest: events[events.length - 1].time };
+  const run = { scenarios: [], sizes: new Map(), notices: [], cost: noCost(), began: events[0].time, latest: events.findLast((e) => e.time)?.time ?? "" };
   /** @type {Map<number | undefined, Scenario>} */
   const byId = new Map();
   for (const e of events) {

@@ -1,0 +1,6 @@
+android:
+  launch: com.android.settings
+tasks:
+  - name: look
+    flow:
+      - aiAssert: the screen shows "Bluetooth"
