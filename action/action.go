@@ -24,6 +24,10 @@ type Def struct {
 	Blind bool
 	// Judges marks a step that checks or reads the screen. An unknown key on it is an error.
 	Judges bool
+	// Strict makes an unknown key an error on any other step.
+	Strict bool
+	// Host marks a step that reaches beyond the device, from this computer.
+	Host bool
 	// Check, if set, rejects combinations of parameters that make no sense.
 	Check func(Call) error
 }
@@ -74,6 +78,11 @@ const (
 	Demand               // string, or map[string]any of field to description
 	File                 // string: a path on this computer
 	FileList             // []string of such paths
+	Pattern              // string: a regular expression
+	View                 // Args that Selector has checked; text stands for {text: …}
+	Argv                 // []string: a program and its arguments, which may be empty
+	TextMap              // map[string]string
+	Data                 // any value that JSON can hold
 )
 
 // A Param describes one parameter of a step.
@@ -86,6 +95,8 @@ type Param struct {
 	Default  any               // of the Kind's type; Call's getters supply it
 	Choices  []string          // for Choice
 	Renamed  map[string]string // older spellings of Choices
+	Example  string            // a valid value, to stand for one that is known only during the run
+	Min      float64           // for numeric kinds
 	Max      float64           // for numeric kinds; 0 means the general limit
 	Distance bool              // a length in dp; planners, which see only pixels, give it in those
 	Option   bool              // for scenarios only: not offered to planners

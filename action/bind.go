@@ -65,6 +65,9 @@ func (d *Def) Bind(args Args) (Call, error) {
 			return Call{}, &ParamError{d.Key(), p.Name, errors.New("is missing: " + p.Help)}
 		}
 	}
+	if _, locates := d.Param("deepLocate"); locates && call.Has("scroll") && len(call.Targets()) == 0 {
+		return Call{}, &ParamError{d.Key(), "scroll", errors.New("looks for the step's target, and there is none; describe one")}
+	}
 	if d.Check != nil {
 		if err := d.Check(call); err != nil {
 			return Call{}, fmt.Errorf("%s: %w", d.Key(), err)
@@ -90,6 +93,17 @@ func (p Param) Convert(value any) (any, error) {
 		return toPrompt(value)
 	case List, FileList:
 		return toList(value)
+	case View:
+		return toView(value)
+	case Argv:
+		return toArgv(value)
+	case TextMap:
+		return toTextMap(value)
+	case Data:
+		if _, err := json.Marshal(value); err != nil {
+			return nil, fmt.Errorf("must be data that JSON can hold: %w", err)
+		}
+		return value, nil
 	case Demand:
 		if fields, ok := value.(map[string]any); ok && len(fields) > 0 {
 			return fields, nil
@@ -114,6 +128,8 @@ func (p Param) Convert(value any) (any, error) {
 		return p.toChoice(text)
 	case Keys:
 		_, err = ParseKeys(text)
+	case Pattern:
+		err = checkPattern(text)
 	}
 	return text, err
 }
@@ -148,8 +164,8 @@ func (p Param) toNumber(text string) (float64, error) {
 	if p.Max > 0 {
 		limit = p.Max
 	}
-	if inRange := n >= 0 && n <= limit; err != nil || !inRange || p.Kind == Count && n != math.Trunc(n) {
-		return 0, fmt.Errorf("must be %s from 0 to %.0f, not %.40q", want, limit, text)
+	if inRange := n >= p.Min && n <= limit; err != nil || !inRange || p.Kind == Count && n != math.Trunc(n) {
+		return 0, fmt.Errorf("must be %s from %v to %.0f, not %.40q", want, p.Min, limit, text)
 	}
 	return n, nil
 }
@@ -178,7 +194,8 @@ func (p Param) toChoice(text string) (string, error) {
 	return "", fmt.Errorf("must be one of %s, not %.40q%s", strings.Join(p.Choices, ", "), text, suggest.Hint(text, p.Choices))
 }
 
-func toList(value any) ([]string, error) {
+// toTexts takes one value as a list of one.
+func toTexts(value any) ([]string, error) {
 	items, isList := value.([]any)
 	if texts, ok := value.([]string); ok {
 		for _, text := range texts {
@@ -189,16 +206,55 @@ func toList(value any) ([]string, error) {
 	}
 	list := make([]string, len(items))
 	for i, item := range items {
-		text, err := toText(item)
-		if err != nil || strings.TrimSpace(text) == "" {
-			return nil, errors.New("must be text, or a list of texts, none of them empty")
+		var err error
+		if list[i], err = toText(item); err != nil {
+			return nil, fmt.Errorf("has an item that %w", err)
 		}
-		list[i] = text
 	}
 	if len(list) == 0 {
 		return nil, errors.New("is an empty list")
 	}
 	return list, nil
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func toList(value any) ([]string, error) {
+	list, err := toTexts(value)
+	if slices.ContainsFunc(list, isBlank) {
+		return nil, errors.New("must be text, or a list of texts, none of them empty")
+	}
+	return list, err
+}
+
+func toArgv(value any) ([]string, error) {
+	if text, isText := value.(string); isText && len(strings.Fields(text)) > 1 {
+		return nil, errors.New("must be a list, such as [./seed.sh, --user, ada], since no shell splits it into words")
+	}
+	list, err := toTexts(value)
+	if err == nil && isBlank(list[0]) {
+		return nil, errors.New("must begin with the program to run")
+	}
+	return list, err
+}
+
+func toTextMap(value any) (map[string]string, error) {
+	if texts, ok := value.(map[string]string); ok {
+		return texts, nil
+	}
+	fields, isMapping := value.(map[string]any)
+	if !isMapping {
+		return nil, errors.New("must be a mapping of names to values")
+	}
+	texts := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		text, err := toText(fields[name])
+		if err != nil {
+			return nil, fmt.Errorf("has a value for %.60q that %w", name, err)
+		}
+		texts[name] = text
+	}
+	return texts, nil
 }
 
 // toPrompt takes a Prompt as it is, even one with no words: a custom planner's
@@ -216,6 +272,9 @@ func toPrompt(value any) (prompt Prompt, err error) {
 		if prompt.Text, err = toText(value); err != nil {
 			return Prompt{}, err
 		}
+	}
+	if _, err := toText(prompt.Text); err != nil {
+		return Prompt{}, err
 	}
 	if prompt.Text = strings.TrimSpace(prompt.Text); prompt.Text == "" {
 		return Prompt{}, errors.New("is empty: describe it in words")

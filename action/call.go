@@ -62,8 +62,11 @@ func (c Call) Duration(name string) time.Duration {
 // Flag returns a Flag argument.
 func (c Call) Flag(name string) bool { return arg[bool](c, name) }
 
-// List returns a List or FileList argument.
+// List returns a List, FileList or Argv argument.
 func (c Call) List(name string) []string { return arg[[]string](c, name) }
+
+// TextMap returns a TextMap argument.
+func (c Call) TextMap(name string) map[string]string { return arg[map[string]string](c, name) }
 
 // Prompt returns a Words or Target argument.
 func (c Call) Prompt(name string) Prompt { return arg[Prompt](c, name) }
@@ -97,6 +100,8 @@ func (c Call) String() string {
 		text, isText := value.(string)
 		switch {
 		case value == nil || p.Option:
+		case p.Kind == View:
+			rest = append(rest, fmt.Sprintf("%s (%s)", p.Name, strings.TrimPrefix(c.View(p.Name).String(), Selector.Key()+" ")))
 		case p.Name == c.Def.Main && isText:
 			main = text
 		case p.Name == c.Def.Main:

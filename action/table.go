@@ -31,6 +31,14 @@ const (
 	ClearData   = "clearData"
 	Grant       = "grantPermissions"
 	Push        = "pushFile"
+	Uninstall   = "uninstall"
+	Revoke      = "revokePermissions"
+	Pull        = "pullFile"
+	SetDevice   = "setDevice"
+
+	HTTP    = "http"
+	RunHost = "runHost"
+	Compute = "assert"
 
 	Act         = "ai"
 	Assert      = "aiAssert"
@@ -46,11 +54,12 @@ const (
 	AssertVisible    = "assertVisible"
 	AssertNotVisible = "assertNotVisible"
 	IsVisible        = "isVisible"
+	ReadText         = "readText"
 	Record           = "recordToReport"
 )
 
 // Builtin is the table of the steps that droidscene comes with.
-var Builtin = Set(slices.Concat(touchSteps, appSteps, modelSteps, viewSteps))
+var Builtin = Set(slices.Concat(touchSteps, appSteps, modelSteps, viewSteps, dataSteps))
 
 const longestGesture = 60_000
 
@@ -66,11 +75,14 @@ var (
 	deepLocate = Param{Name: "deepLocate", Aliases: []string{"deepThink"}, Kind: Flag, Option: true, Help: "take a second, closer look"}
 	screenshot = Param{Name: "screenshotIncluded", Kind: Flag, Default: true, Option: true, Help: "false sends the model no screenshot"}
 	failure    = Param{Name: "errorMessage", Kind: Text, Option: true, Help: "what to say if it does not hold"}
+	scroll     = Param{Name: "scroll", Kind: Choice, Choices: sides, Option: true, Help: "scroll this way until it is found or the list ends"}
 	dismiss    = Param{Name: "autoDismissKeyboard", Kind: Flag, Option: true, Help: "hide the keyboard afterwards"}
 )
 
-func locating(params ...Param) []Param { return slices.Concat(params, []Param{deepLocate}, options) }
-func asking(params ...Param) []Param   { return slices.Concat(params, []Param{screenshot}, options) }
+func locating(params ...Param) []Param {
+	return slices.Concat(params, []Param{scroll, deepLocate}, options)
+}
+func asking(params ...Param) []Param { return slices.Concat(params, []Param{screenshot}, options) }
 
 func target(help string) Param {
 	return Param{Name: "locate", Aliases: []string{"prompt"}, Kind: Target, Help: help}
@@ -157,7 +169,7 @@ var touchSteps = []*Def{
 			Param{Name: "to", Kind: Target, Required: true, Help: "where to drop it"})},
 	{Name: Pinch, Aliases: []string{"aiPinch"}, Main: "locate", Effect: InexactEffect, Planner: true, Help: "Zoom with two fingers.",
 		Params: locating(target("the middle of the pinch; without it, that of the screen"),
-			required(direction("in zooms out, and out zooms in", "in", "out")),
+			required(direction("in: the fingers move together, which zooms out; out: apart", "in", "out")),
 			distance("how far each finger moves; without it, a quarter of the screen's short side"),
 			duration(500.0, "how long it takes"))},
 	{Name: PullGesture, Main: "locate", Effect: InexactEffect, Planner: true, Help: "Pull down to refresh, or up to load more.",
@@ -172,9 +184,13 @@ var touchSteps = []*Def{
 
 func app(name, help string) Param { return Param{Name: name, Kind: Name, Required: true, Help: help} }
 
+var permissions = []Param{app("app", "an app's name or package"),
+	{Name: "permissions", Kind: List, Required: true, Help: "such as CAMERA or android.permission.CAMERA"}}
+
 var appSteps = []*Def{
 	{Name: Launch, Aliases: []string{"launch"}, Main: "uri", Effect: ExactEffect, Blind: true, Planner: true, Help: "Open an app or a link.",
-		Params: []Param{app("uri", "an app's name, a package, a package/activity or a URL")}},
+		Params: []Param{app("uri", "an app's name, a package, a package/activity or a URL"),
+			{Name: "restart", Kind: Flag, Option: true, Help: "stop the app first"}}},
 	{Name: Terminate, Aliases: []string{"terminate"}, Main: "uri", Effect: UnknownEffect, Blind: true, Planner: true, Help: "Stop an app.",
 		Params: []Param{app("uri", "an app's name or package")}},
 	{Name: RunAdbShell, Aliases: []string{"runAdbShell"}, Main: "command", Effect: UnknownEffect, Blind: true, Planner: true, Result: true,
@@ -184,20 +200,29 @@ var appSteps = []*Def{
 	{Name: Install, Main: "apk", Effect: UnknownEffect, Blind: true, Help: "Install an app, replacing an older build.",
 		Params: []Param{{Name: "apk", Kind: FileList, Required: true, Help: "an APK file, or a list of one app's split APKs"},
 			{Name: "grantAll", Kind: Flag, Help: "grant every permission that the app asks for"}}},
+	{Name: Uninstall, Main: "app", Effect: UnknownEffect, Blind: true, Strict: true, Help: "Remove an app.",
+		Params: []Param{app("app", "an app's name or package")}},
 	{Name: ClearData, Main: "app", Effect: UnknownEffect, Blind: true, Help: "Stop an app and erase its data.",
 		Params: []Param{app("app", "an app's name or package")}},
 	{Name: Grant, Main: "app", Effect: UnknownEffect, Blind: true, Help: "Grant runtime permissions to an app.",
-		Params: []Param{app("app", "an app's name or package"),
-			{Name: "permissions", Kind: List, Required: true, Help: "such as CAMERA or android.permission.CAMERA"}}},
+		Params: permissions},
+	{Name: Revoke, Main: "app", Effect: UnknownEffect, Blind: true, Strict: true, Help: "Take runtime permissions from an app, which stops it.",
+		Params: permissions},
 	{Name: Push, Main: "from", Effect: UnknownEffect, Blind: true, Help: "Copy a file to the device.",
 		Params: []Param{{Name: "from", Kind: File, Required: true, Help: "a file on this computer"},
 			{Name: "to", Kind: Name, Required: true, Help: "its path on the device, or a folder that ends in /"}}},
+	{Name: Pull, Main: "from", Blind: true, Strict: true, Help: "Copy a file from the device.",
+		Params: []Param{{Name: "from", Kind: Name, Required: true, Help: "its path on the device"},
+			{Name: "to", Kind: Name, Help: "its name in the run's output folder; without it, the file's own"}}},
+	setDevice,
 }
 
 var modelSteps = []*Def{
 	{Name: Act, Aliases: []string{"ai", "aiAct", "aiAction"}, Main: "prompt", Effect: ExactEffect, Model: true, Help: "Reach a goal: the model plans and acts until it is done.",
 		Params: slices.Concat([]Param{words("the goal"),
 			{Name: "deepThink", Kind: Flag, Option: true, Help: "plan with sub-goals, and locate separately"},
+			{Name: "effort", Kind: Choice, Choices: []string{"fast", "balance", "deepThink"}, Option: true,
+				Help: "fast plans with no written reasoning, and deepThink as that option does; it beats deepThink"},
 			{Name: "deepLocate", Kind: Flag, Option: true, Help: deepLocate.Help}}, options)},
 	{Name: Assert, Main: "prompt", Judges: true, Model: true, Result: true, Help: "Fail unless a statement about the screen is true.",
 		Params: asking(words("the statement"), failure,
@@ -218,31 +243,4 @@ var modelSteps = []*Def{
 		Params: asking(words("the question"))},
 	{Name: Locate, Main: "locate", Result: true, Help: "Find an element and return where it is.",
 		Params: locating(required(target("the element")))},
-}
-
-// viewStep defines a step that reads Android's view hierarchy and needs no model.
-func viewStep(name, help string, timeout float64, effect Effect) *Def {
-	return &Def{Name: name, Main: "text", Help: help, Result: name == IsVisible, Effect: effect, Judges: effect == NoEffect,
-		Params: []Param{
-			{Name: "text", Kind: Name, Help: "the view's whole text or description, in any letter case"},
-			{Name: "id", Kind: Name, Help: "its resource id, with or without the package"},
-			{Name: "index", Kind: Count, Help: "which of several matches, from 0"},
-			{Name: "timeout", Kind: Millis, Default: timeout, Option: true, Help: "how long to keep looking"},
-			popups},
-		Check: func(c Call) error {
-			if !c.Has("text") && !c.Has("id") {
-				return errors.New(`needs a "text" or an "id"`)
-			}
-			return nil
-		}}
-}
-
-var viewSteps = []*Def{
-	viewStep(TapOn, "Tap a view by its text or id, with no model.", 5000, ExactEffect),
-	viewStep(AssertVisible, "Fail unless a view is on the screen, with no model.", 5000, NoEffect),
-	viewStep(AssertNotVisible, "Fail if a view stays on the screen, with no model.", 5000, NoEffect),
-	viewStep(IsVisible, "Return whether a view is on the screen, with no model.", 0, NoEffect),
-	{Name: Record, Aliases: []string{"recordToReport", "logScreenshot"}, Main: "title", Help: "Put a screenshot in the report.",
-		Params: []Param{{Name: "title", Kind: Text, Default: "untitled", Help: "its title"},
-			{Name: "content", Kind: Text, Option: true, Help: "a note to go with it"}}},
 }
