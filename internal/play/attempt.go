@@ -23,12 +23,17 @@ type player struct {
 	results  *script.Results
 	version  appVersion
 
-	task     string
-	limit    time.Duration // of the tasks together, and again of the after hook
-	deadline time.Time
-	moves    int  // steps, conditions and rounds so far
-	stopped  bool // no more tasks are to run
-	lost     bool // the device is out of reach, so nothing more is asked of it
+	tasks     []script.Task
+	following []*upcoming // what follows each task
+	taskIndex int
+	task      string
+	optional  bool          // the current step is
+	excused   bool          // it has failed, and was reported as skipped
+	limit     time.Duration // of the tasks together, and again of the after hook
+	deadline  time.Time
+	steps     int  // steps, conditions and rounds so far
+	stopped   bool // no more tasks are to run
+	lost      bool // the device is out of reach, so nothing more is asked of it
 }
 
 // Run plays a scenario once. Whatever happens, it returns the outcome and
@@ -38,9 +43,14 @@ type player struct {
 // one of the attempt's tasks has a failure with event.CauseDevice.
 func Run(ctx context.Context, sc *script.Scenario, stage Stage) event.Attempt {
 	began := time.Now()
-	p := &player{scenario: sc, stage: stage, results: sc.NewResults(), limit: cmp.Or(sc.Timeout, stage.Timeout)}
+	p := &player{scenario: sc, stage: stage, limit: cmp.Or(sc.Timeout, stage.Timeout)}
 	p.outcome = event.Attempt{Status: event.Passed, Device: event.Device{Serial: stage.Serial}}
 
+	if err := Permit(sc, stage); err != nil {
+		p.fail(&event.Failure{Cause: event.CauseStep, Message: err.Error()}, false)
+		return p.outcome
+	}
+	stage.Events = p.skipOptional(stage.Events)
 	var err error
 	if p.Session, err = Open(ctx, sc, stage); err != nil {
 		p.fail(openFailure(ctx, err), false)
@@ -51,6 +61,7 @@ func Run(ctx context.Context, sc *script.Scenario, stage Stage) event.Attempt {
 	props := p.Device.Props()
 	p.outcome.Device = event.Device{Serial: p.Device.Serial(), Model: props.Model, Release: props.Release, API: props.API}
 
+	p.results = p.newResults()
 	p.playTasks(ctx)
 	p.finish(ctx)
 
@@ -81,43 +92,66 @@ func hook(name string, steps []script.Step) []script.Task {
 	return []script.Task{{Name: name, Flow: steps}}
 }
 
+// tasksOf lists what runs ahead of the after hook.
+func tasksOf(sc *script.Scenario) []script.Task {
+	return slices.Concat(hook("device", sc.SetDevice), hook("before", sc.Before), hook("launch", sc.Launch), sc.Tasks)
+}
+
 func (p *player) playTasks(ctx context.Context) {
-	sc := p.scenario
-	tasks := slices.Concat(hook("before", sc.Before), hook("launch", sc.Launch), sc.Tasks)
-	queue := make([]*upcoming, len(tasks)+1)
-	if len(sc.After) > 0 {
-		queue[len(tasks)] = &upcoming{steps: sc.After}
-	}
-	for i, task := range slices.Backward(tasks) {
-		queue[i] = &upcoming{task.Flow, queue[i+1]}
-	}
 	p.deadline = time.Now().Add(p.limit)
-	for i, task := range tasks {
-		p.playTask(ctx, task, queue[i+1])
+	p.planTasks()
+	for ; p.taskIndex < len(p.tasks); p.taskIndex++ {
+		p.playTask(ctx, p.tasks[p.taskIndex])
 	}
 	p.stopped, p.deadline = p.lost || ctx.Err() != nil && p.outcome.Failure != nil, time.Now().Add(p.limit)
-	for _, task := range hook("after", sc.After) {
-		p.playTask(ctx, task, nil)
+	for _, task := range hook("after", p.scenario.After) {
+		p.playTask(ctx, task)
 	}
 }
 
-func (p *player) playTask(ctx context.Context, task script.Task, then *upcoming) {
+// planTasks lists the scenario's tasks, and what follows each.
+func (p *player) planTasks() {
+	p.tasks = tasksOf(p.scenario)
+	p.following = make([]*upcoming, len(p.tasks)+1)
+	then := &upcoming{steps: p.scenario.After}
+	for i, task := range slices.Backward(p.tasks) {
+		p.following[i], then = then, &upcoming{task.Flow, then}
+	}
+}
+
+func (p *player) playTask(ctx context.Context, task script.Task) {
 	ended := event.Task{Name: task.Name, Status: event.Skipped}
 	if !p.stopped {
 		began := time.Now()
-		p.task = task.Name
-		ended.Failure = p.flow(ctx, task.Flow, then)
-		ended.Status, ended.Took = event.Passed, event.Millis(time.Since(began))
-	}
-	if ended.Failure != nil {
-		if p.outcome.Failure == nil {
-			ended.Failure = p.keepLogcat(ctx, ended.Failure)
-		}
-		ended.Status = ended.Failure.Cause.Status()
-		p.fail(ended.Failure, task.ContinueOnError && ended.Status == event.Failed && !p.overdue())
+		p.task, ended.Status = task.Name, event.Passed
+		p.playSteps(ctx, task, &ended)
+		ended.Took = event.Millis(time.Since(began))
 	}
 	p.outcome.Tasks = append(p.outcome.Tasks, ended)
 	p.stage.Events.Emit(&event.TaskEnded{Task: ended})
+}
+
+// playSteps runs a task's steps until one fails, or after a pause, on from that one.
+func (p *player) playSteps(ctx context.Context, task script.Task, ended *event.Task) {
+	for i := 0; i < len(task.Flow); {
+		failure := p.step(ctx, task.Flow[i], &upcoming{task.Flow[i+1:], p.following[p.taskIndex]})
+		if failure == nil {
+			i++
+			continue
+		}
+		if p.outcome.Failure == nil {
+			failure = p.keepLogcat(ctx, failure)
+		}
+		if ended.Failure == nil {
+			ended.Failure, ended.Status = failure, failure.Cause.Status()
+		}
+		p.fail(failure, task.ContinueOnError && failure.Cause.Status() == event.Failed && !p.overdue())
+		var again bool
+		if task, again = p.pause(ctx, task, failure); !again {
+			return
+		}
+		p.stopped = false
+	}
 }
 
 // fail records a failure. The first one decides the attempt, so that a later outage cannot hide it.
@@ -157,7 +191,7 @@ func (p *player) keepLogcat(ctx context.Context, f *event.Failure) *event.Failur
 func (p *player) finish(ctx context.Context) {
 	saved := make(chan error, 1)
 	p.Agent.Close() // nothing is recorded after this
-	go func() { saved <- p.saveBook(ctx) }()
+	go func() { saved <- p.saveCache(ctx) }()
 
 	p.outcome.App, p.outcome.AppVersion = p.Agent.App(), p.version.wait(p.lost)
 	if len(p.results.Values) > 0 {
@@ -171,14 +205,14 @@ func (p *player) finish(ctx context.Context) {
 	}
 }
 
-func (p *player) saveBook(ctx context.Context) error {
-	if p.book == nil || p.outcome.Status != event.Passed {
+func (p *player) saveCache(ctx context.Context) error {
+	if p.cache == nil || p.outcome.Status != event.Passed {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
 	defer cancel()
 	if p.scenario.Pruned {
-		return p.book.SavePartial(ctx)
+		return p.cache.SavePartial(ctx)
 	}
-	return p.book.Save(ctx)
+	return p.cache.Save(ctx)
 }

@@ -15,8 +15,8 @@ import (
 
 const (
 	lookAhead = 8
-	// mostMoves bounds an attempt's steps, conditions and rounds, which nested repeats multiply.
-	mostMoves = 100_000
+	// mostSteps bounds an attempt's steps, conditions and rounds, which nested repeats multiply.
+	mostSteps = 100_000
 )
 
 // upcoming is what is certain to follow: steps, and then more if that is known.
@@ -28,34 +28,40 @@ type upcoming struct {
 // flow runs steps until one fails.
 func (p *player) flow(ctx context.Context, steps []script.Step, then *upcoming) *event.Failure {
 	for i, step := range steps {
-		failure, rest := p.admit(ctx, step), &upcoming{steps[i+1:], then}
-		if failure != nil {
-			return failure
-		}
-		switch s := step.(type) {
-		case *script.Action:
-			_, failure = p.act(ctx, s, rest)
-		case *script.If:
-			failure = p.branch(ctx, s, rest)
-		case *script.Repeat:
-			failure = p.repeat(ctx, s, rest)
-		}
-		if failure != nil {
+		if failure := p.step(ctx, step, &upcoming{steps[i+1:], then}); failure != nil {
 			return failure
 		}
 	}
 	return nil
 }
 
+func (p *player) step(ctx context.Context, step script.Step, rest *upcoming) *event.Failure {
+	failure := p.admit(ctx, step)
+	if failure != nil {
+		return failure
+	}
+	switch s := step.(type) {
+	case *script.Action:
+		_, failure = p.act(ctx, s, rest)
+	case *script.If:
+		failure = p.branch(ctx, s, rest)
+	case *script.Repeat:
+		failure = p.repeat(ctx, s, rest)
+	case *script.ForEach:
+		failure = p.forEach(ctx, s, rest)
+	}
+	return failure
+}
+
 // admit says why a step may not begin, if there is a reason.
 func (p *player) admit(ctx context.Context, step script.Step) *event.Failure {
-	switch p.moves++; {
+	switch p.steps++; {
 	case ctx.Err() != nil:
 		return interruption()
 	case p.overdue():
 		return p.timeout(step.Where())
-	case p.moves > mostMoves:
-		return p.faulty(step, fmt.Errorf("the scenario has taken %d steps; lower its repeats", mostMoves))
+	case p.steps > mostSteps:
+		return p.faulty(step, fmt.Errorf("the scenario has taken %d steps; lower its repeats", mostSteps))
 	}
 	return nil
 }
@@ -73,9 +79,14 @@ func (p *player) faulty(step script.Step, err error) *event.Failure {
 
 func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (any, *event.Failure) {
 	call, err := step.Call(p.results)
-	if err != nil {
+	if err != nil && step.Optional {
+		p.results.Spoil(step.Name)
+		p.stage.notice(step.Place.String() + ": " + skipNote(p.faulty(step, err)))
+		return nil, nil
+	} else if err != nil {
 		return nil, p.faulty(step, err)
 	}
+	p.optional, p.excused = step.Optional, false
 	value, err := p.Agent.Do(ctx, loop.Step{Call: call, Task: p.task, Place: step.Place, Label: step.Label(call),
 		Timeout: p.timeFor(step, call), Next: p.next(step, rest)})
 	failure := loop.Describe(err)
@@ -86,13 +97,16 @@ func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (
 		p.version.follow(ctx, p.Device, p.Agent.App(), call.Name() == action.Install)
 	}
 	if step.Keep && (err == nil || value != nil) {
-		key, err := p.results.Keep(step.Name, value)
+		key, err := p.results.Keep(step.Name, value, call.Flag("secret"))
 		if err != nil {
 			return nil, cmp.Or(failure, p.faulty(step, err))
 		}
 		p.stage.Events.Emit(&event.NamedResult{Name: key, Value: p.results.Values[key]})
 	} else if step.Keep {
 		p.results.Spoil(step.Name)
+	}
+	if p.excused {
+		return value, nil
 	}
 	return value, failure
 }
@@ -101,7 +115,7 @@ func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (
 func (p *player) timeFor(step *script.Action, call action.Call) time.Duration {
 	limit := step.Timeout
 	if general := cmp.Or(p.scenario.StepTimeout, p.stage.StepTimeout); limit == 0 && general > 0 {
-		limit = general + call.Duration("timeout") + call.Duration("timeMs")
+		limit = general + max(call.Duration("timeout"), p.watchTime(call)) + call.Duration("timeMs")
 	}
 	if left := max(time.Until(p.deadline), time.Millisecond); p.limit > 0 && (limit == 0 || left < limit) {
 		return left
@@ -109,29 +123,70 @@ func (p *player) timeFor(step *script.Action, call action.Call) time.Duration {
 	return limit
 }
 
+// watchTime is how long a call may wait for the app before it judges the screen.
+func (p *player) watchTime(call action.Call) time.Duration {
+	if !call.Def.Judges {
+		return 0
+	}
+	return *cmp.Or(p.scenario.Agent.WatchAfterAction, new(script.DefaultWatchTime))
+}
+
 // next lists the calls that are certain to follow a step, as far as their arguments are known.
+// It sees through a condition or a count that is already settled.
 func (p *player) next(current *script.Action, rest *upcoming) []action.Call {
 	var calls []action.Call
 	pending := []string{current.Name} // results that will have changed by then
-	for ; rest != nil; rest = rest.then {
-		for _, step := range rest.steps {
-			following, isPlain := step.(*script.Action)
-			if branch, isBranch := step.(*script.If); isBranch {
-				following = branch.Ask
-			}
-			if following == nil || following.Uses(func(name string) bool { return slices.Contains(pending, name) }) {
-				return calls
-			}
-			call, err := following.Call(p.results)
-			if err != nil {
-				return calls
-			}
-			if calls, pending = append(calls, call), append(pending, following.Name); !isPlain || len(calls) == lookAhead {
-				return calls
+	isPending := func(name string) bool { return slices.Contains(pending, name) }
+	for seen := 0; rest != nil && len(calls) < lookAhead && seen < 8*lookAhead; seen++ {
+		if len(rest.steps) == 0 {
+			rest = rest.then
+			continue
+		}
+		step := rest.steps[0]
+		rest = &upcoming{rest.steps[1:], rest.then}
+		following, _ := step.(*script.Action)
+		if following == nil {
+			if following, rest = p.enter(step, rest, isPending); following == nil {
+				continue
 			}
 		}
+		if following.Uses(isPending) {
+			break
+		}
+		call, err := following.Call(p.results)
+		if err != nil {
+			break
+		}
+		calls, pending = append(calls, call), append(pending, following.Name)
 	}
 	return calls
+}
+
+// enter says how an if or a repeat is certain to begin: with a question, after
+// which nothing is known, or with some of its steps. It returns nil for both if it cannot tell.
+func (p *player) enter(step script.Step, rest *upcoming, isPending func(string) bool) (*script.Action, *upcoming) {
+	switch s := step.(type) {
+	case *script.If:
+		if s.Ask != nil || s.Uses(isPending) {
+			return s.Ask, nil
+		}
+		if holds, err := s.Holds(p.results); err == nil && holds {
+			return nil, &upcoming{s.Then, rest}
+		} else if err == nil {
+			return nil, &upcoming{s.Else, rest}
+		}
+	case *script.Repeat:
+		if s.Stop != nil {
+			return s.Stop.Ask, nil
+		}
+		if times, err := s.Times(nil); err == nil {
+			for range min(times, lookAhead+1) {
+				rest = &upcoming{s.Flow, rest}
+			}
+			return nil, rest
+		}
+	}
+	return nil, nil
 }
 
 // test answers a condition. Not being able to tell is a failure, never a "no".
@@ -185,6 +240,30 @@ func (p *player) repeat(ctx context.Context, step *script.Repeat, rest *upcoming
 		default:
 			then = &upcoming{steps: step.Flow}
 		}
+		if failure := p.flow(ctx, step.Flow, then); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+func (p *player) forEach(ctx context.Context, step *script.ForEach, rest *upcoming) *event.Failure {
+	items, err := step.Items(p.results)
+	if err != nil {
+		return p.faulty(step, err)
+	}
+	if len(items) == 0 {
+		p.stage.notice(step.Place.String() + ": forEach ran no step, since its list is empty")
+	}
+	for i, item := range items {
+		if failure := p.admit(ctx, step); failure != nil {
+			return failure
+		}
+		var then *upcoming
+		if i == len(items)-1 {
+			then = rest
+		}
+		step.Begin(p.results, item)
 		if failure := p.flow(ctx, step.Flow, then); failure != nil {
 			return failure
 		}

@@ -96,16 +96,20 @@ func TestNextHoldsOnlyWhatIsCertain(t *testing.T) {
 	th := open(t, atHome)
 	for steps, want := range map[string][]string{
 		"- ai: a\n- ai: b": {"ai b", "ai later"},
-		"- {aiString: a, name: r}\n- ai: b\n- ai: ${r}":      {"ai b"},
-		"- ai: a\n- {aiString: b, name: r}\n- ai: ${r}":      {"aiString b"},
-		"- ai: a\n- ai: ${r}":                                {"ai old", "ai later"},
-		"- ai: a\n- {if: b, then: [ai: c]}":                  {"aiBoolean b"},
-		"- ai: a\n- {repeat: 2, until: b, flow: [ai: c]}":    nil,
-		"- ai: a" + strings.Repeat("\n- ai: b", 2*lookAhead): strings.Split(strings.Repeat(",ai b", lookAhead), ",")[1:],
+		"- {aiString: a, name: r}\n- ai: b\n- ai: ${r}":                      {"ai b"},
+		"- ai: a\n- {aiString: b, name: r}\n- ai: ${r}":                      {"aiString b"},
+		"- ai: a\n- ai: ${r}":                                                {"ai old", "ai later"},
+		"- ai: a\n- {if: b, then: [ai: c]}":                                  {"aiBoolean b"},
+		"- ai: a\n- {repeat: 2, until: b, flow: [ai: c]}":                    {"aiBoolean b"},
+		"- ai: a\n- sleep: 1\n- {repeat: 2, flow: [ai: c]}":                  {"sleep 1", "ai c", "ai c", "ai later"},
+		"- ai: a\n- {if: '${r} == \"new\"', then: [ai: b], else: [ai: c]}":   {"ai c", "ai later"},
+		"- {aiString: a, name: r}\n- {if: '${r} == \"old\"', then: [ai: b]}": nil,
+		"- ai: a\n- {forEach: ${r}, flow: [ai: c]}":                          nil,
+		"- ai: a" + strings.Repeat("\n- ai: b", 2*lookAhead):                 strings.Split(strings.Repeat(",ai b", lookAhead), ",")[1:],
 	} {
 		sc := th.load("before: [{aiString: a, name: r}]\nafter: [ai: later]\n" + inTask(steps))
-		p, flow := player{results: sc.NewResults()}, sc.Tasks[0].Flow
-		_, err := p.results.Keep("r", "old")
+		p, flow := player{results: sc.NewResults(script.Run{})}, sc.Tasks[0].Flow
+		_, err := p.results.Keep("r", "old", false)
 		require.NoError(t, err)
 		var got []string
 		for _, call := range p.next(flow[0].(*script.Action), &upcoming{flow[1:], &upcoming{steps: sc.After}}) {
@@ -117,9 +121,9 @@ func TestNextHoldsOnlyWhatIsCertain(t *testing.T) {
 
 func TestAGeneralStepTimeoutLeavesRoomForAStepsOwnWait(t *testing.T) {
 	th := open(t, atHome)
-	sc := th.load(inTask("- ai: a\n- sleep: 5s\n- {aiWaitFor: a, timeout: 1m}\n- {aiWaitFor: a, stepTimeout: 2s}"))
+	sc := th.load(inTask("- ai: a\n- sleep: 5s\n- {aiWaitFor: a, timeout: 1m}\n- {aiWaitFor: a, stepTimeout: 2s}\n- aiAssert: a\n- {aiAssert: a, timeout: 9s}\n- aiNumber: a"))
 	p := player{scenario: sc, stage: Stage{StepTimeout: time.Second}}
-	for i, want := range []time.Duration{1, 6, 61, 2} {
+	for i, want := range []time.Duration{1, 6, 61, 2, 6, 10, 3} {
 		step := sc.Tasks[0].Flow[i].(*script.Action)
 		call, err := step.Call(nil)
 		require.NoError(t, err)

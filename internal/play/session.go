@@ -19,8 +19,8 @@ import (
 	"droidscene/replay"
 )
 
-// tidyTime bounds each piece of work that is done even after Ctrl-C.
-const tidyTime = 10 * time.Second
+// cleanupTime bounds each piece of work that is done even after Ctrl-C.
+const cleanupTime = 10 * time.Second
 
 // A Stage is where, and with what, a scenario runs.
 type Stage struct {
@@ -34,6 +34,18 @@ type Stage struct {
 	Store replay.Store // nil switches replay off
 	Retry bool         // write the cache, but do not read it
 	Guest bool         // the scenario came from another host, so its cacheDir is ignored
+
+	ShortenSleeps bool
+	ReplayOnly    bool // make no model call
+	AllowHost     bool // allow runHost, and for a scenario from another host, http too
+
+	RunID       string // ${run.id}
+	DeviceIndex int    // ${device.index}
+	Seed        uint64 // of ${random.…}; 0 draws one
+
+	// Pause, if set, is called when a step has failed, with the device as that left it. It returns
+	// nil, or the scenario to go on with from that step. The attempt fails either way.
+	Pause func(ctx context.Context, sc *script.Scenario, f *event.Failure) (edited *script.Scenario)
 
 	Events  event.Sink
 	Frames  bool // emit pictures too
@@ -53,29 +65,34 @@ type Session struct {
 	// NoModel says why there is no model, for a scenario that has no steps of its own.
 	NoModel error
 
-	book *replay.Book
+	cache *replay.Cache
 }
 
 // Open opens the device and, meanwhile, the cache. Close the session when done.
 func Open(ctx context.Context, sc *script.Scenario, stage Stage) (*Session, error) {
 	s := &Session{}
 	models, err := Models(sc, stage.Getenv, stage.Gate)
-	if err != nil {
+	if err != nil && !stage.ReplayOnly {
 		return nil, &settingsError{err}
 	}
 	if len(sc.Tasks) == 0 {
 		models, s.NoModel = connectModels(sc, stage.Getenv, stage.Gate)
+	} else if models == nil && (sc.LooksAtViews() || stage.Pause != nil) {
+		models, _ = connectModels(sc, stage.Getenv, stage.Gate) // the scenario can do without
 	}
-	book := make(chan *replay.Book, 1)
-	go func() { book <- openBook(ctx, sc, stage) }()
+	if stage.ReplayOnly {
+		models = nil
+	}
+	cache := make(chan *replay.Cache, 1)
+	go func() { cache <- openCache(ctx, sc, stage) }()
 	if s.Device, err = stage.Server.Open(ctx, stage.Serial, deviceOptions(sc.Device, stage)); err != nil {
-		<-book
+		<-cache
 		return nil, err
 	}
-	s.book = <-book
+	s.cache = <-cache
 
 	o := loop.Options{
-		Events: stage.Events, Frames: stage.Frames, Confirm: stage.Confirm, Patience: stage.Patience, Cache: s.book,
+		Events: stage.Events, Frames: stage.Frames, Confirm: stage.Confirm, Patience: stage.Patience, Cache: s.cache,
 		Secrets: sc.Secrets, Contexts: sc.Agent.Contexts, ReplanLimit: sc.Agent.ReplanLimit,
 		WaitAfterAction: sc.Agent.WaitAfterAction, Shrink: sc.Agent.Shrink, UseDeviceTime: sc.Agent.UseDeviceTime,
 		ExposeShell: sc.Device.ExposeShellAction != nil && *sc.Device.ExposeShellAction,
@@ -94,7 +111,7 @@ func (s *Session) Close(ctx context.Context) error {
 }
 
 func (s *Session) closeDevice(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
 	defer cancel()
 	return s.Device.Close(ctx)
 }
@@ -155,11 +172,14 @@ func deviceOptions(d script.Device, stage Stage) adb.Options {
 	if d.NoAnimations != nil {
 		o.NoAnimations = *d.NoAnimations
 	}
+	if d.NoAutofill != nil {
+		o.NoAutofill = *d.NoAutofill
+	}
 	if d.DismissKeyboard != nil {
 		o.KeepKeyboard = !*d.DismissKeyboard
 	}
 	if d.DismissStrategy != "" {
-		o.BackFirst = d.DismissStrategy == "back-first"
+		o.EscapeFirst = d.DismissStrategy == "esc-first"
 	}
 	if d.IMEStrategy != "" {
 		o.AlwaysPaste = d.IMEStrategy == "always-yadb"
@@ -171,8 +191,8 @@ func deviceOptions(d script.Device, stage Stage) adb.Options {
 	return o
 }
 
-// openBook returns nil if replay is off.
-func openBook(ctx context.Context, sc *script.Scenario, stage Stage) *replay.Book {
+// openCache returns nil if replay is off.
+func openCache(ctx context.Context, sc *script.Scenario, stage Stage) *replay.Cache {
 	store, mode := stage.Store, replay.ReadWrite
 	switch strategy := sc.Cache.Strategy; {
 	case store == nil, sc.Cache.Off, !sc.NeedsModel(), stage.Retry && strategy == "read-only":
@@ -185,7 +205,7 @@ func openBook(ctx context.Context, sc *script.Scenario, stage Stage) *replay.Boo
 	if sc.Cache.Dir != "" && !stage.Guest {
 		store = replay.Dir(sc.Cache.Dir)
 	}
-	book := replay.Open(ctx, store, sc.Cache.ID, mode, stage.warn)
-	book.Owner = sc.Cache.Owner
-	return book
+	cache := replay.Open(ctx, store, sc.Cache.ID, mode, stage.warn)
+	cache.Owner = sc.Cache.Owner
+	return cache
 }

@@ -19,7 +19,7 @@ func (v *appVersion) follow(ctx context.Context, dev *adb.Device, app string, in
 		return
 	}
 	v.wait(true)
-	ctx, cancel := context.WithTimeout(ctx, tidyTime)
+	ctx, cancel := context.WithTimeout(ctx, cleanupTime)
 	answer := make(chan string, 1)
 	*v = appVersion{app, answer, cancel}
 	go func() {
@@ -28,13 +28,13 @@ func (v *appVersion) follow(ctx context.Context, dev *adb.Device, app string, in
 	}()
 }
 
-// wait returns the version, or "" if it is not known. If hurried, it takes only what has already come.
-func (v *appVersion) wait(hurried bool) string {
+// wait returns the version, or "" if it is not known. If noWait is set, it takes only what has already come.
+func (v *appVersion) wait(noWait bool) string {
 	if v.answer == nil {
 		return ""
 	}
 	defer v.cancel()
-	if hurried {
+	if noWait {
 		v.cancel()
 	}
 	return <-v.answer

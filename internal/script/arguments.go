@@ -1,19 +1,23 @@
 package script
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"droidscene/action"
+	"droidscene/internal/web"
 )
 
 // Keys that any step, or any prompt, may have.
 const (
 	keyName     = "name"
 	keyTimeout  = "stepTimeout"
+	keyOptional = "optional"
 	keyImages   = "images"
 	keyDownload = "convertHttpImage2Base64"
 )
@@ -30,7 +34,7 @@ type arguments struct {
 // action reads a step of the action table. head is the pair of n that names it.
 func (r *reader) action(n *node, head pair) *Action {
 	def, faults := action.Builtin.Find(head.key.text), r.faults
-	a := arguments{r, &Action{Place: n.source(), Keep: def.Result, def: def, args: map[string]any{}}, map[string]*node{}}
+	a := arguments{r, &Action{Place: r.place(n), Keep: def.Result, def: def, args: map[string]any{}}, map[string]*node{}}
 	for _, p := range n.pairs {
 		if p != head {
 			a.option(p, def.Main)
@@ -42,16 +46,18 @@ func (r *reader) action(n *node, head pair) *Action {
 	a.main(head.value)
 	a.finish()
 	r.permit(def, head.key)
-	if r.faults == faults {
-		a.check(head.key)
-	}
+	secret := r.faults == faults && a.check(head.key).Args["secret"] == true
 	if a.step.Name != "" {
-		r.results[a.step.Name] = true
+		r.out.secretResults[a.step.Name] = r.out.secretResults[a.step.Name] || secret
+		r.results[a.step.Name] = r.results[a.step.Name] || secret
 	}
 	return a.step
 }
 
 func (r *reader) permit(def *action.Def, at *node) {
+	if _, seen := r.out.HostSteps[def.Name]; def.Host && !seen {
+		r.out.HostSteps[def.Name] = at.place
+	}
 	if exposed := r.out.Device.ExposeShellAction; def.Name == action.RunAdbShell && exposed != nil && !*exposed {
 		r.fail(at, `runAdbShell is switched off by "exposeRunAdbShellAction: false"; remove one of them`)
 	}
@@ -96,6 +102,8 @@ func (a arguments) option(p pair, owner string) {
 	switch {
 	case known && param.Name == "deepLocate" && owner != def.Main:
 		a.prompt(owner)["deepLocate"] = a.flag(p.value, key)
+	case known && p.value.isNull() && isSelector(def, param):
+		a.fail(p.key, "%q has no value; give it one, or remove it", key)
 	case known:
 		a.set(param, p.value)
 	case key == keyName && def.Result:
@@ -104,19 +112,34 @@ func (a arguments) option(p pair, owner string) {
 		a.warn(p.key, `"name" is ignored: %s yields no result`, def.Key())
 	case key == keyTimeout:
 		a.step.Timeout = millis(value[float64](a.reader, p.value, stepTimeout))
+	case key == keyOptional:
+		a.step.Optional = a.flag(p.value, key)
 	case key == keyImages && isPrompt(prompt):
 		a.images(p.value, a.prompt(owner))
 	case key == keyDownload && isPrompt(prompt):
 		a.prompt(owner)[key] = a.flag(p.value, key)
 	case key == "domIncluded" && def.Model: // a phone has no DOM to include
+	case key == "timeout" && isStrict(def):
+		a.fail(p.key, `%s has no "timeout"; to wait for something, put aiWaitFor before it, and to limit the step, use %q`, def.Key(), keyTimeout)
+	case isStrict(def):
+		a.refuse(p.key, append(def.ParamNames(), keyName, keyTimeout, keyOptional))
 	case key == "timeout":
 		a.warn(p.key, `"timeout" is ignored: %s has none of its own; did you mean %q?`, def.Key(), keyTimeout)
 	case key == "xpath":
 		a.warn(p.key, `"xpath" is ignored: it works only in a browser; to find a view by its id, use tapOn`)
 	default:
-		a.ignore(p.key, append(def.ParamNames(), keyName, keyTimeout, keyImages))
+		a.ignore(p.key, append(def.ParamNames(), keyName, keyTimeout, keyOptional, keyImages))
 	}
 }
+
+// isStrict reports whether a key that the step ignored could make it pass wrongly.
+func isStrict(def *action.Def) bool { return def.Judges || def.Strict }
+
+func isSelector(def *action.Def, p action.Param) bool {
+	return hasParam(def, "within") && hasParam(action.Selector, p.Name)
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func millis(n float64) time.Duration { return time.Duration(n * float64(time.Millisecond)) }
 
@@ -146,9 +169,15 @@ func (a arguments) set(param action.Param, n *node) {
 	if isPrompt(param) || param.Kind == action.Text || param.Kind == action.Demand {
 		a.checkComment(n)
 	}
-	switch {
+	switch def := a.step.def; {
+	case param.Kind == action.Target || isPrompt(param) && def.Judges:
+		a.prompt(param.Name)["prompt"] = a.named(n, a.tree(n))
 	case isPrompt(param):
 		a.prompt(param.Name)["prompt"] = a.tree(n)
+	case isSelector(def, param):
+		a.step.args[param.Name] = a.viewField(param, n)
+	case param.Kind == action.Data || param.Kind == action.Argv || param.Kind == action.List:
+		a.step.args[param.Name] = a.data(n)
 	case param.Kind == action.FileList && n.isList():
 		files := make([]any, len(n.items))
 		for i, item := range n.items {
@@ -157,10 +186,37 @@ func (a arguments) set(param action.Param, n *node) {
 		a.step.args[param.Name] = files
 	case param.Kind == action.File || param.Kind == action.FileList:
 		a.step.args[param.Name] = a.file(n, a.text(n, param.Name))
-	case isCommand(a.step.def, param.Name) && n.isScalar():
-		a.step.args[param.Name] = a.command(n)
+	case n.isScalar():
+		a.step.args[param.Name] = a.argument(def, param.Name, n)
 	default:
 		a.step.args[param.Name] = a.tree(n)
+	}
+}
+
+// argument reads a scalar by the rules of the language that it is in.
+func (r *reader) argument(def *action.Def, param string, n *node) template {
+	switch isMain := param == def.Main; {
+	case isMain && def.Name == action.RunAdbShell:
+		return r.command(n)
+	case isMain && def.Name == action.HTTP:
+		return r.template(n, false).escaped(forURL)
+	case isMain && def.Name == action.Compute:
+		return template{{text: n.text}}
+	}
+	return r.template(n, false)
+}
+
+// bindExpression checks the expression of an assert step, and gives it its values.
+func (r *reader) bindExpression(step *Action, n *node) {
+	values, isMapping := step.args["values"].(map[string]any)
+	if !isMapping && step.args["values"] != nil {
+		r.fail(n, `"values" must be a mapping of names to values`)
+	}
+	if values = maps.Clone(values); values == nil {
+		values = map[string]any{}
+	}
+	if e := r.expression(n, values); e != nil && len(values) > 0 {
+		step.args["values"] = values
 	}
 }
 
@@ -214,25 +270,55 @@ func (a arguments) finish() {
 			delete(args, p.Name)
 		}
 	}
+	if at := a.given[def.Main]; def.Name == action.Compute && at.isScalar() {
+		a.checkComment(at)
+		a.bindExpression(a.step, at)
+	}
+	if def.Name == action.Pull && anyPiece(args["to"], func(p piece) bool {
+		return p.result != nil && builtins[strings.TrimPrefix(p.result[0], scopedMark)] == nil
+	}) && !a.dry {
+		a.fail(a.given["to"], "a result cannot name a file on this computer")
+	}
 	if strategy := a.out.Device.InputStrategy; def.Name == action.Input && strategy != "" && args["inputStrategy"] == nil && args["keyboardTypeDelay"] == nil {
 		args["inputStrategy"] = strategy
 	}
 }
 
-// check binds the arguments, with a harmless value in place of each result.
-func (a arguments) check(key *node) {
+// standIn fills a template with a harmless value in place of each result.
+func standIn(t template, p action.Param) string {
+	if text, err := (*Results)(nil).fill(t); err == nil {
+		return text
+	} else if p.Kind == action.Choice {
+		return p.Choices[0]
+	}
+	return cmp.Or(p.Example, "1")
+}
+
+// checkURL checks as much of a URL as is known.
+func (a arguments) checkURL() {
+	t, _ := a.step.args["url"].(template)
+	if len(t) == 0 || !t[0].isLiteral() {
+		return
+	}
+	text, _ := (*Results)(nil).fill(t.each(func(p *piece) {
+		if !p.isLiteral() {
+			*p = piece{text: "1"}
+		}
+	}))
+	if _, err := web.ParseURL(strings.TrimSpace(text)); err != nil {
+		a.fail(a.given["url"], "%v", err)
+	}
+}
+
+// check binds the arguments, with stand-ins for results.
+func (a arguments) check(key *node) action.Call {
 	def, faults, args := a.step.def, a.faults, action.Args{}
 	for _, p := range def.Params {
 		args[p.Name], _ = mapTree(a.step.args[p.Name], func(t template) (any, error) {
 			if t.hasSecret() && !p.Option && (p.Kind == action.Target || def.Model && def.Name != action.Act) {
 				a.fail(key, "%s holds a secret, of which the model sees only the name, so it cannot look for the value; use assertVisible, assertNotVisible or tapOn", key.text)
 			}
-			if text, err := (*Results)(nil).fill(t); err == nil {
-				return text, nil
-			} else if p.Kind == action.Choice {
-				return p.Choices[0], nil
-			}
-			return "1", nil
+			return standIn(t, p), nil
 		})
 		if at := a.given[p.Name]; at != nil {
 			if _, err := p.Convert(args[p.Name]); err != nil {
@@ -240,8 +326,8 @@ func (a arguments) check(key *node) {
 			}
 		}
 	}
-	if a.faults > faults {
-		return
+	if a.checkURL(); a.faults > faults {
+		return action.Call{}
 	}
 	call, err := def.Bind(args)
 	if e, ok := errors.AsType[*action.ParamError](err); ok && e.Param == def.Main && args[e.Param] == nil {
@@ -253,4 +339,6 @@ func (a arguments) check(key *node) {
 		a.out.needsModel = true
 		a.out.locates = a.out.locates || call.Locates()
 	}
+	a.out.looksAtViews = a.out.looksAtViews || hasParam(def, "within")
+	return call
 }

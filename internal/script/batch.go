@@ -24,7 +24,7 @@ type Batch struct {
 func batchOptions(b *Batch) []option {
 	return []option{
 		opt("setup", action.Text, &b.Setup, "a scenario to run first"),
-		opt("concurrent", action.Count, &b.Concurrent, "the most scenarios to run at once").with(func(o *option) { o.least = 1 }),
+		opt("concurrent", action.Count, &b.Concurrent, "the most scenarios to run at once").with(func(o *option) { o.Min = 1 }),
 		opt("continueOnError", action.Flag, &b.ContinueOnError, "false stops the run at the first scenario that fails"),
 		opt("retry", action.Count, &b.Retry, "extra attempts at a scenario that fails"),
 		opt("summary", action.Text, &b.Summary, "the summary file"),

@@ -79,7 +79,7 @@ func TestMistakesInBatchFilesAndFlags(t *testing.T) {
 	for written, want := range map[string]string{
 		"retry: 1":                     `1:1: the batch file has no "files"`,
 		"files: [gone/*.yaml]":         `1:9: `,
-		"files: .\nconcurrent: 0":      `2:13: "concurrent" must be at least 1`,
+		"files: .\nconcurrent: 0":      `2:13: "concurrent" must be a whole number from 1`,
 		"android: {imeStrategy: fast}": `1:24: "imeStrategy" must be one of`,
 		oneStep:                        `1:1: this is a scenario`,
 	} {

@@ -17,15 +17,19 @@ func BindArgs(def *action.Def, args action.Args, o Options, secrets map[string]s
 	r.permit(def, &node{})
 	for name, argument := range args {
 		step.args[name], _ = mapTree(argument, func(text string) (any, error) {
-			if isCommand(def, name) {
-				return r.command(scalar(text, event.Place{})), nil
-			}
-			return r.template(scalar(text, event.Place{}), false), nil
+			return r.argument(def, name, scalar(text, event.Place{})).each(func(p *piece) { p.typed = false }), nil
 		})
+	}
+	if expression, isText := args[def.Main].(string); isText && def.Name == action.Compute {
+		r.bindExpression(&step, scalar(expression, event.Place{}))
 	}
 	if len(r.errors) > 0 {
 		return action.Call{}, errors.New(r.errors[0].Message)
 	}
 	maps.Copy(secrets, r.out.Secrets)
-	return step.Call(nil)
+	call, err := step.Call(nil)
+	if errors.Is(err, errNotYet) {
+		err = errors.New("${run.…}, ${device.…} and ${random.…} have values only in a scenario")
+	}
+	return call, err
 }

@@ -23,10 +23,11 @@ const (
 	deepest     = 100
 	// heaviest bounds a scenario once its aliases and flows are written out. A
 	// value weighs 1, and 1 more for each bytesPerWeight of its text.
-	heaviest       = 500_000
-	bytesPerWeight = 64
-	sourceLines    = 12 // of a step, that its Place keeps
-	longestSource  = 4096
+	heaviest         = 500_000
+	heaviestExamples = 10 * heaviest // for all the rows of its examples together
+	bytesPerWeight   = 64
+	sourceLines      = 12 // of a step, that its Place keeps
+	longestSource    = 4096
 )
 
 // A node is a YAML value with its aliases followed. A scalar keeps its text as written.
@@ -94,7 +95,7 @@ func (n *node) source() event.Place {
 
 // The braces of ${NAME} would end a value in {a: ${NAME}}, so two noncharacters stand in for them while YAML is parsed.
 var (
-	maskable = regexp.MustCompile(`\$\{([\p{L}\p{N}_.$ -]+)\}`)
+	maskable = regexp.MustCompile(`\$\{([\p{L}\p{N}_.$ -]+(?::-[^{}\n]*)?)\}`)
 	unmask   = strings.NewReplacer("\ufdd0", "{", "\ufdd1", "}")
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )

@@ -12,18 +12,21 @@ import (
 const (
 	keyIf       = "if"
 	keyRepeat   = "repeat"
+	keyForEach  = "forEach"
 	keyRunFlow  = "runFlow"
 	keyGherkin  = "runGherkinScenario"
 	keyFinalize = "Finalize"
+	// keyUnconverted marks what an import has left for a person to write.
+	keyUnconverted = "unconverted"
 )
 
 var (
 	webSteps = map[string]string{
-		"javascript":   "use runAdbShell, or a named result, instead",
+		"javascript":   "use assert, http or runHost instead",
 		"aiHover":      "use aiTap or aiLongPress instead",
 		"aiRightClick": "use aiLongPress instead",
 	}
-	stepKeys = append(action.Builtin.Spellings(), keyIf, keyRepeat, keyRunFlow, keyGherkin, keyFinalize)
+	stepKeys = append(action.Builtin.Spellings(), keyIf, keyRepeat, keyForEach, keyRunFlow, keyGherkin, keyFinalize)
 )
 
 // steps reads a list of steps.
@@ -72,6 +75,8 @@ func (r *reader) step(n *node) []Step {
 		return []Step{r.branch(n)}
 	case keyRepeat:
 		return []Step{r.repeat(n)}
+	case keyForEach:
+		return r.forEach(n)
 	case keyRunFlow:
 		return r.runFlow(n)
 	case keyGherkin:
@@ -90,6 +95,10 @@ func (r *reader) head(n *node) (pair, bool) {
 			r.fail(p.key, "%q works only in a browser; %s", p.key.text, cure)
 			return pair{}, false
 		}
+		if p.key.text == keyUnconverted {
+			r.fail(p.key, "this was not converted; write steps in its place, or remove it: %.300s", strings.Join(strings.Fields(p.value.text), " "))
+			return pair{}, false
+		}
 		if slices.Contains(stepKeys, p.key.text) {
 			heads = append(heads, p)
 		}
@@ -104,7 +113,7 @@ func (r *reader) head(n *node) (pair, bool) {
 		r.unknownStep(n)
 	case n.get(keyIf) != nil:
 		r.fail(heads[1].key, `%q and %q are in one step; list the steps that depend on the "if" under "then"`, heads[0].key.text, heads[1].key.text)
-	case n.get(keyRepeat) != nil:
+	case n.get(keyRepeat) != nil || n.get(keyForEach) != nil:
 		r.fail(heads[1].key, `%q and %q are in one step; list the steps to repeat under "flow"`, heads[0].key.text, heads[1].key.text)
 	default:
 		r.fail(heads[1].key, `%q and %q are in one step; begin each with its own "- "`, heads[0].key.text, heads[1].key.text)
@@ -117,14 +126,15 @@ func hasParam(def *action.Def, name string) bool {
 }
 
 // otherToolsSteps are likely guesses that no spelling comes near.
-var otherToolsSteps = map[string]string{"aiclick": "aiTap", "click": "aiTap", "aitype": "aiInput", "type": "aiInput", "wait": "aiWaitFor", "back": action.Back}
+var otherToolsSteps = map[string]string{"aiclick": "aiTap", "click": "aiTap", "aitype": "aiInput", "type": "aiInput", "wait": "aiWaitFor", "back": action.Back,
+	"scroll": "aiScroll", "swipe": "aiSwipe", "asserttrue": action.Compute, "launchapp": "launch", "stopapp": "terminate", "inputtext": "aiInput"}
 
 func (r *reader) unknownStep(n *node) {
 	key, cure := n.pairs[0].key, ""
 	for _, p := range n.pairs[:min(len(n.pairs), 8)] {
-		isOption := slices.Contains(strings.Fields("name then else with flow"), p.key.text) ||
+		isOption := slices.Contains(strings.Fields("name then else with flow as optional"), p.key.text) ||
 			slices.ContainsFunc(action.Builtin, func(d *action.Def) bool { return hasParam(d, p.key.text) })
-		if isOption || len(r.errors) >= mostProblems {
+		if isOption && otherToolsSteps[p.key.text] == "" || len(r.errors) >= mostProblems {
 			cure = `; it is an option, so remove its "- " and line it up with the step above`
 			continue
 		}
@@ -141,12 +151,12 @@ func (r *reader) unknownStep(n *node) {
 	}
 	r.fail(key, "unknown step %.60q%s", key.text, cure)
 	if name := n.get("name"); name.isScalar() {
-		r.results[name.text] = true // spares its users an error each
+		r.results[name.text] = false // spares its users an error each
 	}
 }
 
 func (r *reader) branch(n *node) *If {
-	r.only(n, keyIf, "equals", "then", "else")
+	r.exactly(n, keyIf, "equals", "then", "else")
 	step := &If{Condition: r.condition(n, keyIf)}
 	if n.get("else") == nil || n.get("then") != nil {
 		step.Then = r.requiredSteps(n, "then", `the "if"`)
@@ -156,8 +166,8 @@ func (r *reader) branch(n *node) *If {
 }
 
 func (r *reader) repeat(n *node) *Repeat {
-	r.only(n, keyRepeat, "while", "until", "equals", "flow")
-	step, times, faults := &Repeat{Place: n.source()}, n.find(keyRepeat), r.faults
+	r.exactly(n, keyRepeat, "while", "until", "equals", "flow")
+	step, times, faults := &Repeat{Place: r.place(n)}, n.find(keyRepeat), r.faults
 	if !times.value.isScalar() {
 		r.fail(times.key, `"repeat" takes the number of rounds, with "flow" beside it`)
 		return step
@@ -181,53 +191,6 @@ func (r *reader) repeat(n *node) *Repeat {
 	}
 	step.Flow = r.requiredSteps(n, "flow", `the "repeat"`)
 	return step
-}
-
-// condition reads the condition under a key of n: a statement, a step that
-// answers true or false, or a value.
-func (r *reader) condition(n *node, key string) Condition {
-	c, p, equals := Condition{Place: n.source()}, n.find(key), n.get("equals")
-	switch written := p.value; {
-	case written.isMapping() && len(written.pairs) > 0 && equals == nil:
-		if head, found := r.head(written); !found {
-			return c
-		} else if def := action.Builtin.Find(head.key.text); def != nil && (def.Name == action.Boolean || def.Name == action.IsVisible) {
-			c.Ask = r.action(written, head)
-		} else {
-			r.fail(head.key, "%q does not answer true or false; use aiBoolean or isVisible", head.key.text)
-			return c
-		}
-	case !written.isScalar() || written.isBlank():
-		r.fail(p.key, "%q needs a statement about the screen, {isVisible: text}, or a ${value}", key)
-		return c
-	case equals != nil || written.isBool || braces.FindString(written.text) == strings.TrimSpace(written.text):
-		r.comparison(&c, written, equals)
-		return c
-	default:
-		c.Ask = r.implied(action.Boolean, written)
-	}
-	c.Ask.Place, c.Ask.Keep = c.Place, c.Ask.Name != ""
-	return c
-}
-
-func (r *reader) comparison(c *Condition, written, equals *node) {
-	faults := r.faults
-	c.value = r.template(written, false)
-	both := c.value
-	if equals != nil {
-		if !equals.isScalar() {
-			r.fail(equals, `"equals" must be a single value; write "" for empty text`)
-		}
-		other := r.template(equals, false)
-		c.equals, both = &other, slices.Concat(both, other)
-	}
-	if both.hasSecret() {
-		r.fail(written, "a condition cannot test a secret; test another variable")
-		return
-	}
-	if _, err := c.Holds(nil); err != nil && !both.hasResult() && r.faults == faults {
-		r.fail(written, "%v", err)
-	}
 }
 
 // implied reads a value as that of a step whose key is not written.

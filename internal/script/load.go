@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,20 +22,73 @@ var ErrNoSuchTask = errors.New("no such task")
 
 var (
 	blocks         = []string{"config", "android", "agent"} // a later one wins
-	sections       = slices.Concat(blocks, libraryKeys, []string{"before", "tasks", "after", "$schema"})
+	sections       = slices.Concat(blocks, libraryKeys, []string{keyExamples, keyDevice, "before", "tasks", "after", "$schema"})
 	otherPlatforms = strings.Fields("web page browser target ios harmony computer interface")
 )
 
 func topKeys() []string { return append(optionNames(fileOptions(newScenario())), sections...) }
 
-// Load reads and checks a scenario. Its error is Problems, or wraps ErrNoSuchTask.
-func Load(file string, o Options) (*Scenario, error) {
+// LoadAll reads and checks a file. It returns one scenario, or one for each row of its examples.
+// Its error is Problems, or wraps ErrNoSuchTask.
+func LoadAll(file string, o Options) ([]*Scenario, error) {
 	r, name := newReader(o), filepath.ToSlash(file)
 	root := r.document(nil, name, `"android" and "tasks"`)
 	if root == nil || !r.isScenario(root) {
 		return nil, r.err()
 	}
+	if root.get(keyExamples) == nil {
+		s, err := r.scenario(root, name)
+		if err != nil {
+			return nil, err
+		}
+		return []*Scenario{s}, nil
+	}
+	r.gather(root)
+	rows := r.examples(root.find(keyExamples))
+	if o.Row > len(rows) && r.faults == 0 {
+		r.fail(root.find(keyExamples).key, "there is no example %d", o.Row)
+	}
+	if err := r.err(); err != nil {
+		return nil, err
+	} else if o.Row > 0 {
+		rows = rows[o.Row-1 : o.Row]
+	}
+	var all []*Scenario
+	weight := 0
+	for _, example := range rows {
+		one := newReader(o)
+		one.row, one.documents = &example, r.documents
+		one.out.files, one.out.variables = maps.Clone(r.out.files), maps.Clone(r.out.variables)
+		s, err := one.scenario(root, name)
+		if problems, ok := errors.AsType[Problems](err); ok {
+			return nil, problems.inRow(example)
+		} else if err != nil {
+			return nil, err
+		}
+		if all, weight = append(all, s), weight+one.weight; weight > heaviestExamples {
+			r.fail(root.find(keyExamples).key, "the scenario holds more than %d values once it is written out for every row; use fewer rows", heaviestExamples)
+			return nil, r.err()
+		}
+	}
+	return all, nil
+}
+
+// Load is LoadAll for a file that must be one scenario, or for the row that Options.Row chooses.
+func Load(file string, o Options) (*Scenario, error) {
+	all, err := LoadAll(file, o)
+	if err != nil {
+		return nil, err
+	} else if len(all) > 1 {
+		return nil, Problems{{Place: event.Place{File: filepath.ToSlash(file)}, Message: `this scenario is to run once, so it cannot have several "examples"`}}
+	}
+	return all[0], nil
+}
+
+func (r *reader) scenario(root *node, name string) (*Scenario, error) {
 	s, files := r.out, r.gather(root)
+	if r.row != nil {
+		r.row.values = r.rowValues()
+	}
 	r.settings(root.pairs, fileOptions(s), sections...)
 	launch := r.readBlocks(root)
 	for _, file := range files {
@@ -48,6 +102,9 @@ func Load(file string, o Options) (*Scenario, error) {
 		step.Place.Source = strings.TrimSpace("launch: " + launch.text)
 		s.Launch = []Step{step}
 	}
+	var locale []Step
+	s.SetDevice, locale = r.deviceState(root.find(keyDevice), s.Launch)
+	s.Launch = append(locale, s.Launch...)
 	names := r.tasks(root.find("tasks"))
 	s.After = r.steps(root.get("after"), "after")
 	r.checkUnusedFlows()
@@ -55,7 +112,8 @@ func Load(file string, o Options) (*Scenario, error) {
 		return nil, err
 	}
 	if len(s.Tasks) == 0 {
-		return nil, fmt.Errorf("%s: %w: %q%s", name, ErrNoSuchTask, o.Tasks[0], cmp.Or(suggest.Hint(o.Tasks[0], names), "; it has "+clip.Bytes(fmt.Sprintf("%q", names), 300)))
+		wanted := r.Tasks[0]
+		return nil, fmt.Errorf("%s: %w: %q%s", name, ErrNoSuchTask, wanted, cmp.Or(suggest.Hint(wanted, names), "; it has "+clip.Bytes(fmt.Sprintf("%q", names), 300)))
 	}
 	return s, nil
 }
@@ -166,7 +224,7 @@ func (r *reader) popup(n *node) {
 		r.fail(n, `a pop-up rule is a mapping with "if", which says how to tell the pop-up, and "then", the steps that close it`)
 		return
 	}
-	r.only(n, keyName, keyIf, "then")
+	r.exactly(n, keyName, keyIf, "then")
 	faults := r.faults
 	when, then := r.condition(n, keyIf), r.requiredSteps(n, "then", "the rule")
 	if r.faults > faults {
@@ -179,8 +237,8 @@ func (r *reader) popup(n *node) {
 	var calls []action.Call
 	for _, step := range append([]Step{when.Ask}, then...) {
 		plain, isAction := step.(*Action)
-		if !isAction {
-			r.fail(&node{place: step.Where()}, `a pop-up rule cannot hold "if" or "repeat"; write another rule`)
+		if !isAction || plain.Optional {
+			r.fail(&node{place: step.Where()}, `a pop-up rule cannot hold "if", "repeat" or "optional"; write another rule`)
 			return
 		}
 		call, err := plain.Call(nil)
@@ -200,7 +258,12 @@ func (r *reader) finish(file string) error {
 	s.DeviceID = strings.TrimSpace(s.DeviceID)
 	s.Job.File, s.Job.Tags, s.Job.Serial = file, s.Tags, s.DeviceID
 	s.Job.Name = cmp.Or(s.Job.Name, strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	s.Cache.Owner = portableName(file)
+	s.key = portableName(file)
+	if r.row != nil {
+		s.Row, s.Job.Example, s.Job.Name = r.row.number, r.row.label, s.Job.Name+" ["+r.row.label+"]"
+		s.key += " [" + r.row.label + "]"
+	}
+	s.Cache.Owner = s.key
 	s.Cache.ID = cmp.Or(s.Cache.ID, s.Cache.Owner)
 	s.Cache.Strategy = cmp.Or(s.Cache.Strategy, "read-write")
 	s.Warnings = r.warnings.sorted()

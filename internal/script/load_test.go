@@ -80,7 +80,7 @@ func TestEveryOption(t *testing.T) {
 	assert.Equal(t, ADB{"/opt/adb", "lab", 5038}, s.ADB)
 	assert.Equal(t, Device{DisplayID: new(0), PIN: "0042", NoAnimations: new(true), AppNames: texts{"Shop": "a.shop"}, DismissKeyboard: new(false),
 		DismissStrategy: "back-first", IMEStrategy: "always-yadb", InputStrategy: "sequential", TypeDelay: 20 * time.Millisecond, ExposeShellAction: new(true)}, s.Device)
-	assert.Equal(t, Agent{texts{"aiAct": "a shop", "default": "dark", "aiTap": "big"}, 7, 100 * time.Millisecond, 1.5, true}, s.Agent)
+	assert.Equal(t, Agent{texts{"aiAct": "a shop", "default": "dark", "aiTap": "big"}, 7, 100 * time.Millisecond, nil, 1.5, true}, s.Agent)
 	assert.Equal(t, Cache{ID: "pay", Owner: "s", Strategy: "read-only", Dir: "c"}, s.Cache)
 	assert.Equal(t, texts{"MIDSCENE_MODEL_NAME": "m", "MIDSCENE_MODEL_TIMEOUT": "5"}, s.ModelConfig)
 	assert.Equal(t, []string{`Launch {"uri":"a.b"}`}, briefs(t, s.Launch, nil))
@@ -140,7 +140,7 @@ func TestMistakesInFiles(t *testing.T) {
 		"android: phone\n" + oneStep:     `1:10: "android" must be a mapping`,
 		oneStep + "---\n" + oneStep:      `3:1: a second YAML document`,
 		"include: gone.yaml\n" + oneStep: `1:10: cannot read "gone.yaml"`,
-		"agent: {screenshotShrinkFactor: 0.5}\n" + oneStep:                          `1:33: "screenshotShrinkFactor" must be at least 1`,
+		"agent: {screenshotShrinkFactor: 0.5}\n" + oneStep:                          `1:33: "screenshotShrinkFactor" must be a number from 1`,
 		"android: {inputStrategy: bulk, keyboardTypeDelay: 5}\n" + oneStep:          `1:1: "inputStrategy: bulk" cannot have`,
 		"agent: {modelConfig: {MIDSCENE_MODEL_PROMPT_FILE: /x}}\n" + oneStep:        `1:51: cannot read "/x"`,
 		"android: {exposeRunAdbShellAction: false}\n" + inTask("- runAdbShell: ls"): `4:5: runAdbShell is switched off`,

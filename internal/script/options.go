@@ -16,8 +16,7 @@ type option struct {
 	into   any
 	fields []option // of its mapping form
 	env    string   // a variable that gives its default
-	least  float64
-	secret bool // it needs the values of secrets, so no message may show it
+	secret bool     // it needs the values of secrets, so no message may show it
 }
 
 func opt(name string, kind action.Kind, into any, help string, choices ...string) option {
@@ -95,10 +94,11 @@ func androidOptions(s *Scenario, launch **node) []option {
 		opt("remoteAdbPort", action.Count, &s.ADB.Port, "the adb server's port").with(func(o *option) { o.Max = 65535 }),
 		opt("unlockPin", action.Text, &d.PIN, "the PIN that unlocks the screen").with(func(o *option) { o.secret = true }),
 		opt("disableAnimations", action.Flag, &d.NoAnimations, "switch the system's animations off, and back afterwards"),
+		opt("disableAutofill", action.Flag, &d.NoAutofill, "switch the password manager's suggestions off, and back afterwards"),
 		opt("displayId", action.Count, &d.DisplayID, "the display to capture and touch"),
 		opt("appNameMapping", action.Text, &d.AppNames, "more app names, each with its package"),
 		opt("autoDismissKeyboard", action.Flag, &d.DismissKeyboard, "false leaves the keyboard up after typing"),
-		opt("keyboardDismissStrategy", action.Choice, &d.DismissStrategy, "the key to try first to hide the keyboard", "esc-first", "back-first"),
+		opt("keyboardDismissStrategy", action.Choice, &d.DismissStrategy, "how to hide the keyboard: with Back alone, as by default, or with Escape first, which also closes dialogs", "back-first", "esc-first"),
 		opt("imeStrategy", action.Choice, &d.IMEStrategy, "always-yadb sends even plain text the way other text goes", "yadb-for-non-ascii", "always-yadb").
 			with(func(o *option) { o.env = "MIDSCENE_ANDROID_IME_STRATEGY" }),
 		forEveryInput("keyboardTypeDelay", &d.TypeDelay),
@@ -134,7 +134,9 @@ func agentOptions(s *Scenario) []option {
 		opt("aiContexts", action.Text, &a.Contexts, "background by kind of step, such as aiTap, or for all under default"),
 		opt("replanningCycleLimit", action.Count, &a.ReplanLimit, "the most rounds that an ai step may take"),
 		opt("waitAfterAction", action.Millis, &a.WaitAfterAction, "a fixed pause after each action"),
-		opt("screenshotShrinkFactor", action.Number, &a.Shrink, "divides the size of the picture that the model gets").with(func(o *option) { o.least, o.Max = 1, 100 }),
+		opt("watchAfterAction", action.Millis, &a.WatchAfterAction, "how long the app may take to show what an action leads to, such as an error").
+			with(func(o *option) { o.Default, o.Max = float64(DefaultWatchTime.Milliseconds()), 600_000 }),
+		opt("screenshotShrinkFactor", action.Number, &a.Shrink, "divides the size of the picture that the model gets").with(func(o *option) { o.Min, o.Max = 1, 100 }),
 		opt("useDeviceTime", action.Flag, &a.UseDeviceTime, "tell the model the device's time, not this computer's"),
 		opt("modelConfig", action.Text, &s.ModelConfig, "the model's variables, in place of the environment's").with(func(o *option) { o.secret = true }),
 		opt("cache", action.Flag, negated(&s.Cache.Off), "false switches replay off").with(func(o *option) {

@@ -2,6 +2,7 @@ package script
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ const mostProblems = 100
 type Problem struct {
 	Place   event.Place
 	Message string // the cause, then the cure
+
+	unset string // the variable that is missing, if that is the mistake
 }
 
 // String gives "file:line:column: message".
@@ -37,7 +40,7 @@ func (ps *Problems) add(place event.Place, format string, args ...any) {
 	if len(*ps) >= mostProblems {
 		return
 	}
-	if p := (Problem{place, fmt.Sprintf(format, args...)}); !slices.Contains(*ps, p) {
+	if p := (Problem{Place: place, Message: fmt.Sprintf(format, args...)}); !slices.Contains(*ps, p) {
 		*ps = append(*ps, p)
 	}
 }
@@ -47,4 +50,24 @@ func (ps Problems) sorted() Problems {
 		return cmp.Or(cmp.Compare(a.Place.File, b.Place.File), cmp.Compare(a.Place.Line, b.Place.Line), cmp.Compare(a.Place.Column, b.Place.Column))
 	})
 	return ps
+}
+
+// Join joins the errors of several files. A variable that many of them miss is reported once.
+func Join(errs ...error) error {
+	reported := map[string]bool{}
+	var joined []error
+	for _, err := range errs {
+		if problems, ok := errors.AsType[Problems](err); ok {
+			problems = slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool {
+				repeated := p.unset != "" && reported[p.unset]
+				reported[p.unset] = true
+				return repeated
+			})
+			if err = problems; len(problems) == 0 {
+				continue
+			}
+		}
+		joined = append(joined, err)
+	}
+	return errors.Join(joined...)
 }

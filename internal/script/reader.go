@@ -1,12 +1,15 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"droidscene/action"
 	"droidscene/event"
@@ -26,11 +29,16 @@ type reader struct {
 	*findings
 	out *Scenario
 
-	declared map[string]bool // secrets; false once one is used by an option
-	flows    map[string]*flow
-	results  map[string]bool     // named so far
-	params   map[string]template // of the flow being read
-	calling  []string            // the flows being read, outermost first
+	declared   map[string]bool // secrets; false once one is used by an option
+	flows      map[string]*flow
+	defaults   map[string]*node // of variables, from "env"
+	row        *row             // the example being read, if there are any
+	documents  map[string]*node // the files parsed so far, for all rows
+	results    map[string]bool  // named so far; true for a secret
+	params     map[string]any   // trees, of the flow or forEach being read
+	calling    []string         // the flows being read, outermost first
+	calledFrom []string         // the places of their runFlow steps, innermost first
+	defaulting []string         // the variables whose defaults are being read
 	// dry readers check steps that will not run, so they need no variable or file.
 	dry bool
 }
@@ -43,11 +51,13 @@ func newReader(o Options) *reader {
 		o.Resolve = func(name string) (string, error) { return filepath.FromSlash(name), nil }
 	}
 	return &reader{Options: o, findings: &findings{}, out: newScenario(),
-		declared: map[string]bool{}, flows: map[string]*flow{}, results: map[string]bool{}}
+		declared: map[string]bool{}, flows: map[string]*flow{}, results: map[string]bool{},
+		defaults: map[string]*node{}, documents: map[string]*node{}}
 }
 
 func newScenario() *Scenario {
-	return &Scenario{Secrets: map[string]string{}, files: map[string]bool{}, variables: map[string]string{}}
+	return &Scenario{Secrets: map[string]string{}, files: map[string]bool{}, variables: map[string]string{},
+		HostSteps: map[string]event.Place{}, secretResults: map[string]bool{}}
 }
 
 func (r *reader) dryCopy() *reader {
@@ -70,7 +80,7 @@ func (r *reader) err() error {
 	}
 	all := slices.Clone(r.errors)
 	for _, w := range r.warnings {
-		all = append(all, Problem{w.Place, "warning: " + w.Message})
+		all = append(all, Problem{Place: w.Place, Message: "warning: " + w.Message})
 	}
 	return all.sorted()
 }
@@ -99,6 +109,35 @@ func (r *reader) only(n *node, known ...string) {
 			r.ignore(p.key, known)
 		}
 	}
+}
+
+// refuse is ignore for a step that would check or do something else without the key.
+func (r *reader) refuse(key *node, known []string) {
+	if key.text == "<<" {
+		r.fail(key, `mappings are not merged with "<<"; write the keys out, or share steps with runFlow`)
+	} else if len(r.errors) < mostProblems {
+		r.fail(key, "unknown key %.60q%s", key.text, cmp.Or(suggest.Hint(key.text, known), "; the step cannot take it into account, so remove it"))
+	}
+}
+
+// exactly is only, with errors for warnings.
+func (r *reader) exactly(n *node, known ...string) {
+	for _, p := range n.pairs {
+		if slices.Contains(known, p.key.text) {
+			continue
+		} else if p.key.text == keyName {
+			r.ignore(p.key, nil)
+		} else {
+			r.refuse(p.key, known)
+		}
+	}
+}
+
+// place is a step's place, with its lines and the runFlow steps that led to it.
+func (r *reader) place(n *node) event.Place {
+	place := n.source()
+	place.CalledFrom = strings.Join(r.calledFrom, ", ")
+	return place
 }
 
 // mapping returns the pairs of an optional mapping.
@@ -148,7 +187,7 @@ func value[T any](r *reader, n *node, p action.Param) T {
 	rendered, err := render(tree, nil)
 	if err != nil {
 		if !r.dry {
-			r.fail(n, "%q is settled before the run, so it cannot hold a result", p.Name)
+			r.fail(n, "%q is settled before the run, so it cannot hold a result, nor a value of the run or its device", p.Name)
 		}
 		return typed
 	}
@@ -211,18 +250,42 @@ func bare(err error) error {
 	return err
 }
 
+// besideFile resolves a path that is relative to the file in which it is written.
+func besideFile(at *node, written string) string {
+	if name := filepath.ToSlash(written); filepath.IsAbs(written) || path.IsAbs(name) {
+		return name
+	}
+	return path.Join(path.Dir(at.place.File), filepath.ToSlash(written))
+}
+
+// read returns the text of a file that at names.
+func (r *reader) read(at *node, name string) (string, bool) {
+	local, found := r.locate(at, name)
+	if !found {
+		return "", false
+	}
+	text, err := readText(local)
+	if err != nil {
+		r.fail(at, "cannot read %.200q: %v", name, bare(err))
+	}
+	return text, err == nil
+}
+
 // document reads the mapping in a YAML file, or returns nil. at is what asked for it, if anything.
 func (r *reader) document(at *node, name, want string) *node {
 	if at == nil {
 		at = &node{place: event.Place{File: name}}
 	}
-	local, found := r.locate(at, name)
+	if root := r.documents[name]; root != nil {
+		r.out.files[name] = true
+		return root
+	}
+	text, found := r.read(at, name)
 	if !found {
 		return nil
 	}
-	text, err := readText(local)
-	if err != nil {
-		r.fail(at, "cannot read %.200q: %v", name, bare(err))
+	if maestroFlow.MatchString(text) {
+		r.fail(&node{place: event.Place{File: name, Line: 1, Column: 1}}, `this is a Maestro flow; convert it with "droidscene import maestro %s -o DIR"`, name)
 		return nil
 	}
 	root, problems := parse(name, text)
@@ -236,5 +299,11 @@ func (r *reader) document(at *node, name, want string) *node {
 		r.fail(root, "the file must be a mapping with %s", want)
 		return nil
 	}
+	if len(problems) == 0 {
+		r.documents[name] = root
+	}
 	return root
 }
+
+// A Maestro flow names its app in a first document, and lists its commands in a second.
+var maestroFlow = regexp.MustCompile(`(?ms)^(appId|url) *:.*^---.*^\s*- `)

@@ -26,12 +26,17 @@ type Options struct {
 	Overrides Overrides
 	// Tasks, if any, names the only tasks to keep. Hooks still run.
 	Tasks []string
+	// Row, from 1, chooses the one example that Load reads.
+	Row int
+	// SecretsOptional lets secrets be unset, for a scenario that is checked but not run.
+	SecretsOptional bool
 }
 
-// A Scenario is one checked file. Nothing changes it once it is loaded, so it
+// A Scenario is one checked file, or one row of its examples. Nothing changes it once it is loaded, so it
 // may run on many devices at once. It holds secrets: never print or send it.
 type Scenario struct {
 	Job       event.Job // without an ID; Serial is DeviceID
+	Row       int       // of its examples, from 1; 0 if it has none
 	DeviceID  string
 	Tags      []string
 	Requires  Requires
@@ -47,19 +52,26 @@ type Scenario struct {
 	ModelConfig map[string]string // if not empty, it stands in for the environment's model settings
 	Secrets     map[string]string // the values of the ${NAME}s that steps and contexts still hold
 
-	Popups []Popup
-	Before []Step
-	Launch []Step // the launch option, which runs between Before and Tasks
-	Tasks  []Task
-	After  []Step
-	Pruned bool // Options.Tasks left some tasks out
+	Popups    []Popup
+	SetDevice []Step // the device block, which runs first
+	Before    []Step
+	Launch    []Step // the app's locale and the launch option, which run between Before and Tasks
+	Tasks     []Task
+	After     []Step
+	Pruned    bool // Options.Tasks left some tasks out
 
-	Warnings Problems
+	HostSteps    map[string]event.Place // the first use of each step that reaches beyond the device
+	UnsetSecrets []string               // with Options.SecretsOptional
+	Warnings     Problems
 
-	files      map[string]bool
-	variables  map[string]string
-	needsModel bool
-	locates    bool
+	files         map[string]bool
+	variables     map[string]string
+	secretResults map[string]bool
+	key           string // tells it from all other scenarios, in every checkout
+	random        bool
+	looksAtViews  bool
+	needsModel    bool
+	locates       bool
 }
 
 // NeedsModel reports whether any step may ask a model.
@@ -67,6 +79,12 @@ func (s *Scenario) NeedsModel() bool { return s.needsModel }
 
 // Locates reports whether any step may ask a model where something is.
 func (s *Scenario) Locates() bool { return s.locates }
+
+// LooksAtViews reports whether any step reads the view hierarchy, for which a model can stand in.
+func (s *Scenario) LooksAtViews() bool { return s.looksAtViews }
+
+// IsRandom reports whether any step uses a random value.
+func (s *Scenario) IsRandom() bool { return s.random }
 
 // Files lists the scenario's own file and every file that it refers to, by the
 // names that Options.Resolve is asked for.
@@ -87,6 +105,7 @@ type Device struct {
 	DisplayID         *int
 	PIN               string
 	NoAnimations      *bool
+	NoAutofill        *bool
 	AppNames          map[string]string
 	DismissKeyboard   *bool
 	DismissStrategy   string // esc-first or back-first
@@ -96,13 +115,17 @@ type Device struct {
 	ExposeShellAction *bool // true offers the shell to the planner; false forbids runAdbShell steps too
 }
 
+// DefaultWatchTime is the engine's, for a scenario with no watchAfterAction.
+const DefaultWatchTime = 2 * time.Second
+
 // Agent holds the options about the model's work.
 type Agent struct {
-	Contexts        map[string]string // aiContexts, with aiActContext under "aiAct"
-	ReplanLimit     int
-	WaitAfterAction time.Duration
-	Shrink          float64
-	UseDeviceTime   bool
+	Contexts         map[string]string // aiContexts, with aiActContext under "aiAct"
+	ReplanLimit      int
+	WaitAfterAction  time.Duration
+	WatchAfterAction *time.Duration
+	Shrink           float64
+	UseDeviceTime    bool
 }
 
 // Cache holds the options about replay.

@@ -40,15 +40,21 @@ func ParamSchema(p action.Param) *jsonschema.Schema {
 	s := &schema{Type: "string", Description: p.Help}
 	switch p.Kind {
 	case action.Number, action.Millis:
-		s.Type, s.Minimum = "number", new(0.0)
+		s.Type, s.Minimum = "number", new(p.Min)
 	case action.Count:
-		s.Type, s.Minimum = "integer", new(0.0)
+		s.Type, s.Minimum = "integer", new(p.Min)
 	case action.Flag:
 		s.Type = "boolean"
-	case action.List, action.FileList:
+	case action.List, action.FileList, action.Argv:
 		s.Type, s.Items = "array", &schema{Type: "string"}
 	case action.Demand:
 		s.Type, s.Types = "", []string{"string", "object"}
+	case action.TextMap:
+		s.Type, s.AdditionalProperties = "object", &schema{Type: "string"}
+	case action.Data:
+		s.Type = "object" // lists work too, but some clients take only one type
+	case action.View:
+		s.Description += ", by its text" // as does a mapping
 	}
 	if p.Kind == action.Millis {
 		s.Description += ", in milliseconds"
@@ -84,8 +90,16 @@ func written(p action.Param) *schema {
 		for _, old := range slices.Sorted(maps.Keys(p.Renamed)) {
 			strict.Enum = append(strict.Enum, old)
 		}
+		if p.Renamed["true"] != "" {
+			strict.Type, strict.Enum = "", append(strict.Enum, true, false)
+		}
 		s.AnyOf = []*schema{strict, ref("open")}
-	case action.List, action.FileList:
+	case action.View:
+		s.Description, s.Ref = p.Help, ref("view").Ref
+	case action.TextMap:
+		s.AnyOf = []*schema{mapOf(anyScalar())}
+	case action.Data:
+	case action.List, action.FileList, action.Argv:
 		s.AnyOf = []*schema{anyScalar(), listOf(anyScalar())}
 	case action.Demand:
 		s.Types = strict.Types
@@ -103,7 +117,7 @@ func optionSchemas(options []option) properties {
 			if _, isMap := o.into.(*map[string]string); isMap {
 				s = mapOf(anyScalar())
 			} else if _, isStep := o.into.(**node); isStep {
-				s = anyOf(s, object(properties{"uri": anyScalar()}))
+				s = anyOf(s, ref(action.Launch+"Options"))
 			} else if o.fields != nil && o.Kind == action.Flag {
 				s = anyOf(s, object(optionSchemas(o.fields)))
 			} else if o.fields != nil {
@@ -117,7 +131,8 @@ func optionSchemas(options []option) properties {
 
 // optionsOf describes the keys that may stand beside a step's own key, or under it.
 func optionsOf(def *action.Def) properties {
-	fields := properties{keyTimeout: written(stepTimeout)}
+	fields := properties{keyTimeout: written(stepTimeout),
+		keyOptional: written(action.Param{Kind: action.Flag, Help: "go on with the scenario if this step fails"})}
 	for _, p := range def.Params {
 		for _, name := range append([]string{p.Name}, p.Aliases...) {
 			fields[name] = written(p)
@@ -150,7 +165,7 @@ func stepSchema(defs properties) *schema {
 				continue
 			}
 			main, _ := def.Param(def.Main)
-			if fields[key] = anyOf(anyScalar(), typed("null"), ref(nested)); main.Kind == action.Demand || main.Kind == action.FileList {
+			if fields[key] = anyOf(anyScalar(), typed("null"), ref(nested)); main.Kind == action.Demand || main.Kind == action.FileList || main.Kind == action.Argv {
 				fields[key].AnyOf = append(fields[key].AnyOf, written(main))
 			}
 			fields[key].Description = def.Help
@@ -167,7 +182,9 @@ func stepSchema(defs properties) *schema {
 		object(properties{keyIf: described(ref("condition"), "Run steps only if something holds."), "equals": anyScalar(), "then": ref("steps"), "else": ref("steps")}, keyIf),
 		object(properties{keyRepeat: described(written(repeatTimes), "Run steps this many times, or at most so often with while or until."),
 			"while": ref("condition"), "until": ref("condition"), "equals": anyScalar(), "flow": ref("steps")}, keyRepeat, "flow"),
-		object(properties{keyRunFlow: described(anyScalar(), "Run the steps of a flow."), "with": mapOf(anyScalar())}, keyRunFlow),
+		object(properties{keyForEach: described(typed("array", "string"), "Run steps for each item of a list."),
+			"as": described(typed("string"), "the item's name; without it, item"), "flow": ref("steps")}, keyForEach, "flow"),
+		object(properties{keyRunFlow: described(anyScalar(), "Run the steps of a flow."), "with": mapOf(&schema{})}, keyRunFlow),
 		object(gherkin, keyGherkin),
 		object(properties{keyFinalize: {}}, keyFinalize))...)
 }
@@ -185,18 +202,26 @@ func Schema() []byte {
 			&schema{Type: "object", Properties: properties{"prompt": ref("prompt"), keyImages: ref(keyImages), keyDownload: typed("boolean")}}),
 		"options": anyOf(typed("null"), object(optionSchemas(blockOptions(newScenario(), nil)))),
 	}
+	view := properties{}
+	for _, p := range action.Selector.Params {
+		view[p.Name] = written(p)
+	}
+	defs["view"] = anyOf(anyScalar(), object(view))
 	defs["step"] = stepSchema(defs)
 
 	fields := optionSchemas(fileOptions(newScenario()))
 	maps.Copy(fields, properties{
-		"$schema": typed("string"),
-		"android": described(ref("options"), "options about the device"),
-		"agent":   described(ref("options"), "options about the model, the cache and the report"),
-		"config":  described(ref("options"), "options that android and agent beat"),
-		"secrets": names("variables whose values only the device may see"),
-		"include": names("files whose flows, pop-up rules and secrets to use, relative to this one"),
+		"$schema":   typed("string"),
+		"android":   described(ref("options"), "options about the device"),
+		"agent":     described(ref("options"), "options about the model, the cache and the report"),
+		"config":    described(ref("options"), "options that android and agent beat"),
+		keyEnv:      described(mapOf(&schema{}), "defaults of variables, which the environment and -e beat"),
+		keyExamples: described(anyOf(typed("string"), listOf(typed("object"))), "a CSV file, relative to this one, or a list of mappings: the scenario runs once for each row"),
+		keyDevice:   described(anyOf(typed("null"), ref(action.SetDevice+"Options")), "the device's settings for this scenario"),
+		"secrets":   names("variables whose values only the device may see"),
+		"include":   names("files whose flows, pop-up rules and secrets to use, relative to this one"),
 		"flows": described(mapOf(anyOf(ref("steps"), object(properties{
-			"params": described(anyOf(names(""), mapOf(typed("string", "number", "boolean", "null"))), "its parameters: names, or names with defaults"),
+			"params": described(anyOf(names(""), mapOf(&schema{})), "its parameters: names, or names with defaults"),
 			"flow":   ref("steps")}, "flow"))), "lists of steps for runFlow, by name"),
 		"popups": described(listOf(object(properties{keyName: anyScalar(), keyIf: ref("condition"), "then": ref("steps")}, keyIf, "then")),
 			"rules for things that cover the app only sometimes"),
@@ -207,7 +232,7 @@ func Schema() []byte {
 	})
 	root := object(fields)
 	root.Schema, root.Title, root.Defs = "https://json-schema.org/draft/2020-12/schema", "droidscene scenario", defs
-	root.AnyOf = []*schema{{Required: []string{"tasks"}}, {Required: []string{"flows"}}, {Required: []string{"popups"}}}
+	root.AnyOf = []*schema{{Required: []string{"tasks"}}, {Required: []string{"flows"}}, {Required: []string{"popups"}}, {Required: []string{keyEnv}}}
 	encoded, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
 		panic(err) // the schema is made of constants

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,23 +39,53 @@ func (r *reader) reveal(n *node, name string) string {
 	}
 	forSteps, secrets := r.out.Secrets, map[string]string{}
 	r.out.Secrets = secrets
+	faults := r.faults
 	t := r.template(n, false)
 	r.out.Secrets = forSteps
 
 	var text strings.Builder
 	for _, p := range t {
-		if variable := strings.Trim(p.text, "${}"); p.secret {
-			p.text, r.declared[variable] = secrets[variable], false
+		if p.result != nil && !r.dry && r.faults == faults {
+			r.fail(n, "%q is settled before the run, so it cannot hold %s", name, p.text)
+		} else if variable := strings.Trim(p.text, "${}"); p.secret {
+			p.text, r.declared[variable] = cmp.Or(secrets[variable], forSteps[variable]), false
 		}
 		text.WriteString(p.text)
 	}
 	return strings.TrimSpace(text.String())
 }
 
+// foldColumn gives the name of a column of the examples in one letter case, since any will do for it.
+func foldColumn(name string) string {
+	if strings.HasPrefix(name, keyRow+".") {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+func (r *reader) isSecret(name string) bool {
+	_, declared := r.declared[foldColumn(name)]
+	return declared || IsSecretName(name)
+}
+
+// hideIf keeps a secret's value aside, and leaves its name in its place.
+func (r *reader) hideIf(secret bool, name string, tree any) any {
+	t, isText := tree.(template)
+	if !secret || !isText || t.hasSecret() || t.hasResult() {
+		return tree
+	}
+	text, _ := (*Results)(nil).fill(t)
+	if text == "" {
+		return tree
+	}
+	r.out.Secrets[name] = text
+	return template{{text: "${" + name + "}", secret: true, inserted: true}}
+}
+
 func (r *reader) declareSecrets(n *node) {
 	for _, item := range r.oneOrMore(n, "secrets") {
-		if name := strings.Trim(item.text, "${} "); plainWord.MatchString(name) {
-			r.declared[name] = true
+		if name := strings.Trim(item.text, "${} "); plainWord.MatchString(name) || strings.HasPrefix(name, keyRow+".") {
+			r.declared[foldColumn(name)] = true
 		} else {
 			r.fail(item, `"secrets" lists the names of variables, not their values`)
 		}

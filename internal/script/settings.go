@@ -50,9 +50,6 @@ func (r *reader) setting(o option, n *node) {
 		if v == nil || r.faults > faults {
 			return
 		}
-		if number, isNumber := v.(float64); isNumber && number < o.least {
-			r.fail(n, "%q must be at least %v", o.Name, o.least)
-		}
 		store(o.into, v)
 	}
 }
@@ -91,6 +88,8 @@ func store(into, v any) {
 		*p = int(v.(float64))
 	case **int:
 		*p = new(int(v.(float64)))
+	case **time.Duration:
+		*p = new(millis(v.(float64)))
 	case *time.Duration:
 		*p = millis(v.(float64))
 	}

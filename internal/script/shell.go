@@ -4,13 +4,7 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"droidscene/action"
 )
-
-func isCommand(def *action.Def, param string) bool {
-	return def.Name == action.RunAdbShell && param == def.Main
-}
 
 // command reads a shell command so that each result and secret in it stands
 // outside all quotes, where it can be quoted as one word whatever it holds.
@@ -44,7 +38,7 @@ func (r *reader) command(n *node) template {
 			r.fail(n, "%s cannot be quoted safely where it stands; set a shell variable first, as in: v=%s; … $v", p.text, p.text)
 		}
 		quote := piece{text: strings.TrimSpace(string(rune(quotes[offsets[i]])))}
-		p.quoted = true
+		p.escape = forShell
 		command = append(command, quote, p, quote)
 	}
 	return command

@@ -2,6 +2,8 @@ package script
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,15 +11,16 @@ import (
 	"droidscene/event"
 )
 
-// A Step is an *Action, an *If or a *Repeat. A runFlow is replaced by the steps of its flow.
+// A Step is an *Action, an *If, a *Repeat or a *ForEach. A runFlow is replaced by the steps of its flow.
 type Step interface{ Where() event.Place }
 
 // An Action is one use of a step of the action table.
 type Action struct {
-	Place   event.Place
-	Keep    bool          // its value is a result
-	Name    string        // of that result; may be empty
-	Timeout time.Duration // its own stepTimeout, if it has one
+	Place    event.Place
+	Keep     bool          // its value is a result
+	Name     string        // of that result; may be empty
+	Timeout  time.Duration // its own stepTimeout, if it has one
+	Optional bool          // the scenario goes on if it fails
 
 	def   *action.Def
 	args  map[string]any // trees of templates
@@ -41,31 +44,26 @@ type Repeat struct {
 	times template
 }
 
-// A Condition is true or false: either a question about the screen or a value.
-type Condition struct {
-	Place event.Place
-	Ask   *Action // nil for a value
-
-	value  template
-	equals *template
-}
-
 // Where is the step's place in its file.
 func (a *Action) Where() event.Place { return a.Place }
-
-// Where is the step's place in its file.
-func (c *Condition) Where() event.Place { return c.Place }
 
 // Where is the step's place in its file.
 func (r *Repeat) Where() event.Place { return r.Place }
 
 // Call fills in the results that the action uses. With nil results, it fails if there are any.
 func (a *Action) Call(results *Results) (action.Call, error) {
-	args, err := render(a.args, results)
-	if err != nil {
-		return action.Call{}, err
+	args := action.Args{}
+	for _, name := range slices.Sorted(maps.Keys(a.args)) {
+		fill := render
+		if p, _ := a.def.Param(name); p.Kind == action.Data {
+			fill = renderData
+		}
+		var err error
+		if args[name], err = fill(a.args[name], results); err != nil {
+			return action.Call{}, err
+		}
 	}
-	return a.def.Bind(args.(map[string]any))
+	return a.def.Bind(args)
 }
 
 // Label describes a call of the action for people, with files by the names that the scenario gave them.
@@ -77,32 +75,10 @@ func (a *Action) Label(call action.Call) string {
 }
 
 // Uses reports whether the action holds a result for which named returns true.
-func (a *Action) Uses(named func(name string) bool) bool {
-	found := false
-	_, _ = mapTree(a.args, func(t template) (any, error) {
-		for _, p := range t {
-			found = found || p.result != nil && named(p.result[0])
-		}
-		return nil, nil
-	})
-	return found
-}
+func (a *Action) Uses(named func(name string) bool) bool { return usesResult(a.args, named) }
 
-// Holds tests a condition that asks nothing.
-func (c *Condition) Holds(results *Results) (bool, error) {
-	text, err := results.fill(c.value)
-	if err != nil {
-		return false, err
-	}
-	if c.equals != nil {
-		other, err := results.fill(*c.equals)
-		return strings.TrimSpace(text) == strings.TrimSpace(other), err
-	}
-	truth, err := action.Param{Kind: action.Flag}.Convert(text)
-	if err != nil {
-		return false, fmt.Errorf(`the condition %w; compare it with "equals", or ask about the screen with {aiBoolean: …}`, err)
-	}
-	return truth.(bool), nil
+func usesResult(tree any, named func(name string) bool) bool {
+	return anyPiece(tree, func(p piece) bool { return p.result != nil && named(p.result[0]) })
 }
 
 var repeatTimes = action.Param{Name: "repeat", Kind: action.Count, Max: 10_000}

@@ -113,7 +113,7 @@ func TestMistakesInSteps(t *testing.T) {
 		"- install: app.apk":                                   `3:14: cannot read "app.apk"`,
 		"- ai: a\n  images: [{url: ../logo.png}]":              `4:20: cannot read "../logo.png"`,
 		"- aiTap: ${WHO}":                                      `3:12: ${WHO} is not set`,
-		"- aiTap: ${WHO:-me}":                                  `3:12: a ${…} here does not hold a name`,
+		"- aiTap: ${1 + 1}":                                    `3:12: a ${…} holds a name`,
 		"- aiTap: ${later}\n- aiString: a\n  name: later":      `3:12: ${later} is not set`,
 		"- aiString: a\n  name: total\n- aiTap: ${totl}":       `5:12: ${totl} is not set; did you mean "total"?`,
 		"- aiString: a\n  name: f\n- install: ${f}":            `5:14: "apk" is settled before the run`,

@@ -3,7 +3,6 @@ package script
 import (
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,24 +22,24 @@ type flow struct {
 	used     bool
 }
 
-// libraryKeys are what an included file contributes.
-var libraryKeys = []string{"include", "secrets", "flows", "popups"}
+const keyEnv = "env"
 
-// gather takes in the secrets and flows of root and of all that it includes. It returns those files, root first.
+// libraryKeys are what an included file contributes.
+var libraryKeys = []string{"include", keyEnv, "secrets", "flows", "popups"}
+
+// gather takes in the defaults, secrets and flows of root and of all that it includes. It returns those files, root first.
 func (r *reader) gather(root *node) []*node {
 	files, seen := []*node{root}, map[string]bool{path.Clean(root.place.File): true}
 	for i := 0; i < len(files); i++ {
 		file := files[i]
+		r.declareDefaults(file.get(keyEnv))
 		r.declareSecrets(file.get("secrets"))
 		for _, p := range r.mapping(file.get("flows"), "flows") {
 			r.define(p)
 		}
 		for _, item := range r.oneOrMore(file.get("include"), "include") {
 			written := r.text(item, "include")
-			name := filepath.ToSlash(written)
-			if !filepath.IsAbs(written) && !path.IsAbs(name) {
-				name = path.Join(path.Dir(file.place.File), name)
-			}
+			name := besideFile(file, written)
 			if written == "" || seen[name] {
 				continue
 			}
@@ -109,17 +108,19 @@ func (r *reader) runFlow(n *node) []Step {
 	case !r.spend(at, f.holder.weight):
 		return nil
 	}
-	return r.expand(f, r.flowArguments(n, f))
+	caller := *r
+	caller.calledFrom = slices.Concat([]string{n.place.String()}, r.calledFrom)
+	return caller.expand(f, r.flowArguments(n, f))
 }
 
-func (r *reader) flowArguments(n *node, f *flow) map[string]template {
-	given, names := map[string]template{}, slices.Sorted(maps.Keys(f.defaults))
+func (r *reader) flowArguments(n *node, f *flow) map[string]any {
+	given, names := map[string]any{}, slices.Sorted(maps.Keys(f.defaults))
 	read := func(from *reader, name string, n *node) {
 		faults := r.faults
-		if !n.isScalar() {
-			r.fail(n, `the parameter %q must be a single value; write "" for empty text`, name)
+		if n.isNull() {
+			r.fail(n, `the parameter %q has no value; write "" for empty text`, name)
 		}
-		if given[name] = from.template(n, false); r.faults > faults {
+		if given[name] = from.data(n); r.faults > faults {
 			given[name] = unknown(name)
 		}
 	}
@@ -150,7 +151,7 @@ func unknown(name string) template {
 	return template{{text: "${" + name + "}", result: []string{name}}}
 }
 
-func (r *reader) expand(f *flow, params map[string]template) []Step {
+func (r *reader) expand(f *flow, params map[string]any) []Step {
 	f.used = true
 	inner := *r
 	inner.params, inner.calling = params, append(slices.Clip(r.calling), f.key.text)

@@ -55,7 +55,7 @@ func slipOn(lines []string, at int) string {
 func syntaxProblem(name string, lines []string, err error) Problem {
 	e, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
-		return Problem{event.Place{File: name}, "not valid YAML: " + err.Error()}
+		return Problem{Place: event.Place{File: name}, Message: "not valid YAML: " + err.Error()}
 	}
 	mark, message := e.Mark, "not valid YAML: "+e.Message
 	for _, cure := range syntaxCures {
@@ -73,10 +73,10 @@ func syntaxProblem(name string, lines []string, err error) Problem {
 	// The parser may notice a look-alike character only on the next line.
 	for _, at := range []int{mark.Line, e.ContextMark.Line, mark.Line - 1} {
 		if slip := slipOn(lines, at); slip != "" {
-			return Problem{event.Place{File: name, Line: at, Column: 1}, slip}
+			return Problem{Place: event.Place{File: name, Line: at, Column: 1}, Message: slip}
 		}
 	}
-	return Problem{event.Place{File: name, Line: mark.Line, Column: mark.Column}, message}
+	return Problem{Place: event.Place{File: name, Line: mark.Line, Column: mark.Column}, Message: message}
 }
 
 func hasBadByte(line string) bool {

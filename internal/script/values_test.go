@@ -56,8 +56,8 @@ func TestSecretsStayAsTheirNames(t *testing.T) {
 // typedWith is what a step would type, given the result r.
 func typedWith(t *testing.T, value string, r any) (string, error) {
 	s := mustLoad(t, inTask("- {aiQuery: a, name: r}\n- aiInput: f\n  context: ${PASSWORD}\n  value: '"+value+"'"), texts{"PASSWORD": "hunter2", "HOME": "/root", "r": "no"})
-	results := s.NewResults()
-	_, err := results.Keep("r", r)
+	results := s.NewResults(Run{})
+	_, err := results.Keep("r", r, false)
 	require.NoError(t, err)
 	call, err := s.Tasks[0].Flow[1].(*Action).Call(results)
 	if err != nil {
@@ -97,9 +97,9 @@ func TestAResultIsNeverExpandedAgain(t *testing.T) {
 
 func TestResultKeys(t *testing.T) {
 	t.Parallel()
-	results := newScenario().NewResults()
+	results := newScenario().NewResults(Run{})
 	for i, name := range []string{"", "a", "", "a"} {
-		_, err := results.Keep(name, fmt.Sprint(i))
+		_, err := results.Keep(name, fmt.Sprint(i), false)
 		require.NoError(t, err)
 	}
 	assert.Equal(t, map[string]any{"0": "0", "1": "2", "a": "3"}, results.Values)
@@ -127,11 +127,11 @@ func TestResultsAndSecretsStayTextInTheShell(t *testing.T) {
 	} {
 		s := mustLoad(t, inTask("- {aiString: a, name: r}\n- runAdbShell: |\n    "+command+"\n- runAdbShell: |\n    "+strings.ReplaceAll(command, "{r}", "{TOKEN}")), texts{"TOKEN": "x"})
 		for range 15 {
-			text, results := "", s.NewResults()
+			text, results := "", s.NewResults(Run{})
 			for range random.IntN(5) {
 				text += bits[random.IntN(len(bits))]
 			}
-			_, err := results.Keep("r", text)
+			_, err := results.Keep("r", text, false)
 			require.NoError(t, err)
 			for _, step := range s.Tasks[0].Flow[1:] {
 				call, err := step.(*Action).Call(results)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,7 +93,7 @@ func taskYAML(name string, calls []action.Call) ([]string, error) {
 		}
 		flow.Content = append(flow.Content, step)
 	}
-	title, err := valueYAML(name)
+	title, err := valueYAML(name, true)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,15 @@ func stepYAML(call action.Call) (*yaml.Node, error) {
 		if argument == nil {
 			continue
 		}
-		value, err := valueYAML(argument)
+		if values, isMapping := argument.(map[string]any); isMapping && call.Name() == action.Compute {
+			// The file gives each ${…} its value anew.
+			values = maps.Clone(values)
+			maps.DeleteFunc(values, func(name string, _ any) bool { return strings.Contains(call.Text("expression"), "${"+name+"}") })
+			if argument = values; len(values) == 0 {
+				continue
+			}
+		}
+		value, err := valueYAML(argument, call.Name() != action.Compute || p.Name != call.Def.Main)
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +141,7 @@ func stepYAML(call action.Call) (*yaml.Node, error) {
 }
 
 // valueYAML goes through JSON, whose names for a prompt's fields are the format's.
-func valueYAML(value any) (*yaml.Node, error) {
+func valueYAML(value any, escape bool) (*yaml.Node, error) {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
@@ -141,8 +150,8 @@ func valueYAML(value any) (*yaml.Node, error) {
 	if err := json.Unmarshal(encoded, &plain); err != nil {
 		return nil, err
 	}
-	if text, isText := plain.(string); isText {
-		plain = braces.ReplaceAllStringFunc(text, escapeUnlessSecret)
+	if escape {
+		plain, _ = mapTree(plain, func(text string) (any, error) { return braces.ReplaceAllStringFunc(text, escapeUnlessSecret), nil })
 	}
 	n := &yaml.Node{}
 	if err := n.Encode(plain); err != nil {
