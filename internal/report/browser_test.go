@@ -75,7 +75,7 @@ func (b browser) await(expression string) {
 func (b browser) press(key, wantHash string) {
 	b.t.Helper()
 	require.NoError(b.t, chromedp.Do(b.ctx, chromedp.KeyEvent(key)))
-	b.await(fmt.Sprintf("location.hash === %q && (here.scenario ? address(here.scenario, here.attempt, here.step) : '#/').startsWith(location.hash)", wantHash))
+	b.await(fmt.Sprintf("location.hash === %q && (current.scenario ? address(current.scenario, current.attempt, current.step) : '#/').startsWith(location.hash)", wantHash))
 }
 
 const decoded = `[...document.querySelectorAll("figure img")].filter(i => i.naturalWidth).length`
@@ -91,7 +91,7 @@ func TestInABrowser(t *testing.T) {
 		assert.Equal(t, []string{"count", "crash", "lost", "flaky"}, b.texts(".card h3"))
 		assert.Equal(t, "8      - aiAssert: there are 3 notes", b.texts(".card .line")[0])
 		assert.Equal(t, []string{crashed.Crash}, b.texts(".crash"))
-		assert.Equal(t, "Last passedstep 3 of this run", b.texts("figcaption")[0])
+		assert.Equal(t, "Earlierstep 3 of this run", b.texts("figcaption")[0])
 		assert.Equal(t, []string{galaxy.Serial, pixel.Serial, "no device"}, b.texts("thead b"))
 		assert.Equal(t, []string{"count", "crash", "lost", "flaky", "skipped", "login", "moved"}, b.texts("tbody th a"))
 		b.await(decoded + ">= 2")
@@ -125,7 +125,7 @@ func TestInABrowser(t *testing.T) {
 	})
 
 	t.Run("one fault gets one card", func(t *testing.T) {
-		s := newStage(t, Options{})
+		s := newRun(t, Options{})
 		for _, device := range []event.Device{pixel, galaxy} {
 			s.job("count").on(device).fail("there are 3 notes", wrongCount).end()
 		}
@@ -136,7 +136,7 @@ func TestInABrowser(t *testing.T) {
 	})
 
 	t.Run("hostile text", func(t *testing.T) {
-		s := newStage(t, Options{})
+		s := newRun(t, Options{})
 		s.hostileJob()
 		path := s.finish().Report
 		for _, hash := range []string{"/", "/1/1/1", "/9/x/\"]", ""} {
@@ -148,7 +148,7 @@ func TestInABrowser(t *testing.T) {
 	})
 
 	t.Run("a killed run", func(t *testing.T) {
-		s := newStage(t, Options{})
+		s := newRun(t, Options{})
 		s.job("hung").on(pixel).tap("Add", "Editor").begin("aiWaitFor", "the last words")
 		files, err := s.Close()
 		require.NoError(t, err)
@@ -158,7 +158,7 @@ func TestInABrowser(t *testing.T) {
 	})
 
 	t.Run("frames beside the page", func(t *testing.T) {
-		s := newStage(t, Options{})
+		s := newRun(t, Options{})
 		s.queue(event.Job{File: "a #1.yaml", Report: event.Options{ExternalAssets: true}}).on(pixel).tap("Add", "Editor").end()
 		b.open(s.finish().Report, "")
 		b.await(decoded + "=== 2")
@@ -176,7 +176,7 @@ func TestInABrowser(t *testing.T) {
 
 // longReport has 500 steps, each with a frame of its own that is padded by the given number of bytes.
 func longReport(t testing.TB, padding int) string {
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	a := s.job("long").on(pixel)
 	a.padding = padding
 	for i := range 500 {

@@ -45,7 +45,7 @@ func parseJUnit(t *testing.T, content string) junitSuite {
 
 func TestJUnitTellsEachOutcomeApart(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{JUnit: filepath.Join(t.TempDir(), "new", "junit.xml")})
+	s := newRun(t, Options{JUnit: filepath.Join(t.TempDir(), "new", "junit.xml")})
 	s.everyOutcome()
 	s.job("abandoned").on(pixel)
 	suite := parseJUnit(t, read(t, s.finish().JUnit))
@@ -72,7 +72,7 @@ func TestJUnitTellsEachOutcomeApart(t *testing.T) {
 
 func TestJUnitNamesAreDistinctAndItsTextIsLegal(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
+	s := newRun(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
 	for _, serial := range []string{"", "", "a", "b"} {
 		s.queue(event.Job{File: "./x.yaml", Name: "x", Serial: serial}).on(pixel).end()
 	}
@@ -86,7 +86,7 @@ func TestJUnitNamesAreDistinctAndItsTextIsLegal(t *testing.T) {
 
 func TestJUnitLeavesTheCheckoutsFolderOut(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
+	s := newRun(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
 	file, err := filepath.Abs("flows/x.yaml")
 	require.NoError(t, err)
 	s.queue(event.Job{File: file, Name: "x"}).on(pixel).end()
@@ -97,10 +97,10 @@ func TestJUnitLeavesTheCheckoutsFolderOut(t *testing.T) {
 func TestAnEarlierJUnitFileIsGoneOnceARunBegins(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "junit.xml")
-	first := newStage(t, Options{JUnit: path})
+	first := newRun(t, Options{JUnit: path})
 	first.job("login").on(pixel).end()
 	first.finish()
-	newStage(t, Options{JUnit: path})
+	newRun(t, Options{JUnit: path})
 	assert.Empty(t, parseJUnit(t, read(t, path)).Cases)
 }
 
@@ -108,7 +108,7 @@ func TestGitHub(t *testing.T) {
 	t.Parallel()
 	summary := filepath.Join(t.TempDir(), "summary.md")
 	require.NoError(t, os.WriteFile(summary, []byte("earlier\n"), 0o666))
-	s := newStage(t, Options{}, "GITHUB_ACTIONS=true", "GITHUB_WORKSPACE=..", "GITHUB_STEP_SUMMARY="+summary)
+	s := newRun(t, Options{}, "GITHUB_ACTIONS=true", "GITHUB_WORKSPACE=..", "GITHUB_STEP_SUMMARY="+summary)
 	s.everyOutcome()
 	s.hostileJob()
 	s.finish()

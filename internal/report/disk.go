@@ -35,7 +35,7 @@ type disk struct {
 	started  time.Time
 	run      *record.Writer
 	results  *results.Writer
-	baseline *baseline.Keeper
+	baseline *baseline.Store
 	pages    pages
 	warn     func(string)
 	jobs     int

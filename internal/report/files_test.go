@@ -25,7 +25,7 @@ type summaryFile struct {
 
 func TestSummaryHasMidscenesShape(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	s.everyOutcome()
 	partial := s.job("partial").on(pixel).fail("one", wrongCount).fail("two", crashed)
 	partial.attempt.Partial = true
@@ -47,7 +47,7 @@ func TestSummaryHasMidscenesShape(t *testing.T) {
 
 func TestNamedResultsAreWrittenAsTheyCome(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	pattern := filepath.Join(s.options.RunDir, "output", "cart-*.json")
 	a := s.job("cart").on(pixel).keep("total", 1)
 	eventually(t, pattern, `"total": 1`)
@@ -57,12 +57,12 @@ func TestNamedResultsAreWrittenAsTheyCome(t *testing.T) {
 
 func TestNoResultOverwritesAnother(t *testing.T) {
 	t.Parallel()
-	s, dir := newStage(t, Options{}), t.TempDir()
-	job := func(serial, output string) *actor {
+	s, dir := newRun(t, Options{}), t.TempDir()
+	job := func(serial, output string) *fakeJob {
 		return s.queue(event.Job{File: "x.yaml", Serial: serial, Report: event.Options{Output: filepath.Join(dir, output)}})
 	}
 	a, b, c, d, e := job("a", "each.json"), job("h:1", "each.json"), job("", "same.json"), job("", "same.json"), job("a", "retry.json")
-	for i, j := range []*actor{a, b, c, d} {
+	for i, j := range []*fakeJob{a, b, c, d} {
 		j.on(pixel).keep("n", i).end()
 	}
 	e.on(pixel).keep("stale", true).fail("x", wrongCount).leave().on(pixel).keep("n", 4).end()
@@ -81,8 +81,8 @@ func TestRunsInTheSameSecondShareNoFile(t *testing.T) {
 	dir := t.TempDir()
 	var runs sync.WaitGroup
 	for range 4 {
-		s := newStage(t, Options{RunDir: dir})
-		actors := []*actor{s.job("x"), s.job("x"), s.job("x")}
+		s := newRun(t, Options{RunDir: dir})
+		actors := []*fakeJob{s.job("x"), s.job("x"), s.job("x")}
 		runs.Go(func() {
 			var devices sync.WaitGroup
 			for _, a := range actors {
@@ -119,7 +119,7 @@ func TestReportNames(t *testing.T) {
 		"omitted":    {options: event.Options{Omit: true}, want: `^$`, quiet: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newStage(t, Options{}, c.env)
+			s := newRun(t, Options{}, c.env)
 			s.queue(event.Job{File: "login.yaml", Report: c.options}).on(pixel).check("x").end()
 			files := s.finish()
 			assert.Regexp(t, c.want, filepath.ToSlash(files.Report))
@@ -141,7 +141,7 @@ func TestReportNames(t *testing.T) {
 
 func TestScenariosOfOneRunKeepTheirOwnWishes(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	for file, options := range map[string]event.Options{"plain": {LogFile: "true"}, "named": {FileName: "own", Dump: true}, "private": {Omit: true}} {
 		s.queue(event.Job{File: file + ".yaml", Report: options}).on(pixel).check("about " + file).end()
 	}
@@ -164,7 +164,7 @@ func TestOutputsThatCannotBeWritten(t *testing.T) {
 	_, err = Open(Options{RunDir: t.TempDir(), JUnit: filepath.Join(file, "junit.xml")})
 	assert.ErrorContains(t, err, "junit.xml")
 
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	s.queue(event.Job{File: "x.yaml", Report: event.Options{Output: filepath.Join(file, "out.json")}}).on(pixel).keep("n", 41).end()
 	files, err := s.Close()
 	assert.ErrorContains(t, err, "out.json")

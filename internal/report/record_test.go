@@ -16,7 +16,7 @@ import (
 
 func TestARunThatNeverEndsLeavesItsReports(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
+	s := newRun(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
 	done, hung := s.job("done"), s.job("hung")
 	done.on(pixel).check("fine").end()
 	hung.on(pixel).tap("Add", "Editor").begin("aiWaitFor", "the last words")
@@ -27,7 +27,7 @@ func TestARunThatNeverEndsLeavesItsReports(t *testing.T) {
 
 func TestRebuildFromARecordCutAnywhere(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	s.job("x").on(pixel).tap("Add", "Editor").fail("y", wrongCount).end()
 	files := s.finish()
 	original, path := read(t, files.Report), filepath.Join(files.Record, "events.jsonl")
@@ -84,7 +84,7 @@ func TestAFailureIsComparedWithTheLastPass(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	play := func(total string, extraStep bool) (Files, string) {
-		s := newStage(t, Options{RunDir: dir})
+		s := newRun(t, Options{RunDir: dir})
 		a := s.job("cart").on(pixel)
 		if extraStep {
 			a.check("the app is open")
@@ -98,8 +98,7 @@ func TestAFailureIsComparedWithTheLastPass(t *testing.T) {
 	}
 	never, _ := play("17.26", false)
 	c := comparisons(t, never.Record)[0]
-	assert.Equal(t, 1, c.PassedStep)
-	assert.Zero(t, c.PassedAt)
+	assert.Equal(t, &record.Comparison{Step: 2, Failed: c.Failed}, c)
 
 	passed, good := play("17.25", false)
 	assert.Empty(t, comparisons(t, passed.Record))
@@ -117,12 +116,12 @@ func TestAFailureIsComparedWithTheLastPass(t *testing.T) {
 	require.Len(t, archives, 1)
 	require.NoError(t, os.WriteFile(archives[0], []byte("damaged"), 0o666))
 	failed, _ := play("17.26", false)
-	assert.Equal(t, 1, comparisons(t, failed.Record)[0].PassedStep)
+	assert.Empty(t, comparisons(t, failed.Record)[0].Passed)
 }
 
 func TestEachDistinctFrameIsStoredOnce(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	for _, device := range []event.Device{pixel, galaxy} {
 		a := s.job("toggle").on(device)
 		for i := range 10 {

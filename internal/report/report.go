@@ -40,8 +40,8 @@ type Reporter struct {
 	options  Options
 	printer  *terminal.Printer
 	disk     *disk // nil without a run directory
-	screen   *lane
-	files    *lane
+	screen   *eventQueue
+	files    *eventQueue
 	jsonErr  error
 	question sync.Mutex
 
@@ -64,9 +64,9 @@ func Open(o Options) (*Reporter, error) {
 		}); err != nil {
 			return nil, err
 		}
-		r.files = startLane(diskBacklog, r.disk.handle, r.disk.flush)
+		r.files = startQueue(diskBacklog, r.disk.handle, r.disk.flush)
 	}
-	r.screen = startLane(screenBacklog, r.show, func() {})
+	r.screen = startQueue(screenBacklog, r.show, func() {})
 	return r, nil
 }
 

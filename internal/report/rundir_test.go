@@ -19,10 +19,10 @@ import (
 func TestOnlyFinishedRecordsAndReportsAreOld(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	done := newStage(t, Options{RunDir: dir})
+	done := newRun(t, Options{RunDir: dir})
 	done.job("done").on(pixel).check("fine").keep("n", 1).end()
 	files := done.finish()
-	newStage(t, Options{RunDir: dir}).job("running").on(pixel)
+	newRun(t, Options{RunDir: dir}).job("running").on(pixel)
 	for _, name := range []string{"report/notes.html", "report/" + filepath.Base(files.Record) + ".txt", "log/mine/events.jsonl", "cache/a.replay.jsonl"} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
@@ -43,7 +43,7 @@ func TestALargeRunDirectoryIsNamedAndKept(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	run := func() string {
-		s := newStage(t, Options{RunDir: dir})
+		s := newRun(t, Options{RunDir: dir})
 		s.job("x").on(pixel).check("fine").end()
 		s.finish()
 		return s.out.String()
@@ -71,7 +71,7 @@ func TestStatisticsOverRuns(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	for _, why := range []string{"first run", "the screen has changed", "the screen has changed", ""} {
-		s := newStage(t, Options{RunDir: dir})
+		s := newRun(t, Options{RunDir: dir})
 		a := s.job("cart").on(pixel).tap("Cart")
 		step := a.begin("aiAssert", "the total")
 		if step.Replay.Why = why; why == "" {
@@ -105,22 +105,22 @@ func TestStatisticsOverRuns(t *testing.T) {
 
 func TestMergedShards(t *testing.T) {
 	t.Parallel()
-	shard := func(name string, play func(*stage)) string {
-		s := newStage(t, Options{})
+	shard := func(name string, play func(*fakeRun)) string {
+		s := newRun(t, Options{})
 		s.Sink().Emit(&event.RunStarted{Shard: name})
 		play(s)
 		s.finish()
 		return s.options.RunDir
 	}
 	parts := []string{
-		shard("1/4", (*stage).everyOutcome),
-		shard("2/4", func(s *stage) { s.job("other").on(galaxy).tap("Add", "Only here").end() }),
-		shard("4/4", func(*stage) {}),
+		shard("1/4", (*fakeRun).everyOutcome),
+		shard("2/4", func(s *fakeRun) { s.job("other").on(galaxy).tap("Add", "Only here").end() }),
+		shard("4/4", func(*fakeRun) {}),
 	}
 	dir := t.TempDir()
 	merged, err := Merge(dir, parts)
 	require.NoError(t, err)
-	_, err = Merge(dir, append(parts, shard("1/2", func(*stage) {})))
+	_, err = Merge(dir, append(parts, shard("1/2", func(*fakeRun) {})))
 	assert.ErrorContains(t, err, "shards of different runs")
 	for _, part := range parts {
 		require.NoError(t, os.RemoveAll(part))

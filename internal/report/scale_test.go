@@ -11,7 +11,7 @@ import (
 // BenchmarkThousandScenarios shows that what a Reporter holds does not grow with a run.
 func BenchmarkThousandScenarios(b *testing.B) {
 	for b.Loop() {
-		s := newStage(b, Options{Terminal: io.Discard})
+		s := newRun(b, Options{Terminal: io.Discard})
 		heapAfter := func(scenarios int) float64 {
 			for range scenarios {
 				a := s.job(fmt.Sprint("job", s.jobs)).on(pixel)
@@ -20,7 +20,7 @@ func BenchmarkThousandScenarios(b *testing.B) {
 				}
 				a.end()
 			}
-			for len(s.files.queue)+len(s.screen.queue) > 0 {
+			for len(s.files.events)+len(s.screen.events) > 0 {
 				time.Sleep(time.Millisecond)
 			}
 			runtime.GC()

@@ -17,7 +17,7 @@ import (
 
 func TestLinesOfOneDevice(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	s.job("save").on(pixel).tap("Save").keep("count", 2).check("it is listed").keep("0", true).fail("it is saved", crashed).end()
 	files := s.finish()
 	assert.Equal(t, `save on emulator-5554 (Pixel 8, Android 15)
@@ -39,7 +39,7 @@ Report: `+files.Report+"\n", s.out.String())
 
 func TestLinesOfSeveralDevices(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	s.everyOutcome()
 	twin := s.job("twin").on(galaxy)
 	step := twin.begin("aiAssert", "the same")
@@ -52,14 +52,42 @@ func TestLinesOfSeveralDevices(t *testing.T) {
 		"[emulator-5554] ✓ flaky passed on attempt 2 (flaky)",
 		"[emulator-5554] ✓ moved passed in",
 		"\n- skipped skipped: an earlier scenario failed\n",
-		"\n✗ flows/count.yaml:8:9 on 192.0.2.7:5555: assertion failed: the list has 2 notes, not 3\n",
+		"\n✗ count on 192.0.2.7:5555\n  flows/count.yaml:8:9: assertion failed: the list has 2 notes, not 3\n",
 		"\n2 failed, 1 errored, 1 skipped, 3 passed (1 flaky) in 9.0 s",
 	} {
 		assert.Contains(t, s.out.String(), want)
 	}
 }
 
-func (s *stage) hostileJob() {
+func TestTheLastLinesNameEachScenarioAndItsFirstFailure(t *testing.T) {
+	t.Parallel()
+	s := newRun(t, Options{JUnit: filepath.Join(t.TempDir(), "junit.xml")})
+	s.sharedFlowFailures()
+	s.job("pay").on(pixel).tap("Cart").fail("it is paid", wrongCount).leave().on(pixel).fail("the home screen shows", crashed).end()
+	s.finish()
+	assert.Contains(t, s.out.String(), `
+✗ cart
+  flows/login.yaml:3:5: assertion failed: not signed in
+  called from flows/cart.yaml:4:9
+✗ search
+  flows/login.yaml:3:5: assertion failed: not signed in
+  called from flows/search.yaml:4:9
+✗ pay
+  flows/pay.yaml:6:9: assertion failed: the list has 2 notes, not 3
+  attempt 2: flows/pay.yaml:5:9: app crashed: com.example.notes stopped
+`)
+	assert.Regexp(t, `(?s)called from flows/cart.yaml:4:9.*<failure message="assertion failed: the list.*<rerunFailure message="app crashed`, read(t, s.options.JUnit))
+}
+
+// sharedFlowFailures plays two scenarios that fail in a flow that both call.
+func (s *fakeRun) sharedFlowFailures() {
+	for _, name := range []string{"cart", "search"} {
+		place := event.Place{File: "flows/login.yaml", Line: 3, Column: 5, CalledFrom: "flows/" + name + ".yaml:4:9"}
+		s.job(name).on(pixel).fail("I am signed in", event.Failure{Cause: event.CauseAssertion, Message: "not signed in", Place: place}).end()
+	}
+}
+
+func (s *fakeRun) hostileJob() {
 	a := s.queue(event.Job{File: "a" + hostile + ".yaml", Name: hostile, Tags: []string{hostile}, Report: event.Options{Group: hostile}})
 	a.on(event.Device{Serial: hostile, Model: hostile}).tap(hostile).keep(hostile, hostile)
 	a.sink.Emit(&event.Notice{Warning: true, Text: hostile})
@@ -71,7 +99,7 @@ func (s *stage) hostileJob() {
 func TestHostileTextStaysText(t *testing.T) {
 	t.Parallel()
 	var stream bytes.Buffer
-	s := newStage(t, Options{JSON: &stream})
+	s := newRun(t, Options{JSON: &stream})
 	s.hostileJob()
 	files := s.finish()
 	for line := range strings.Lines(s.out.String() + stream.String()) {
@@ -97,7 +125,7 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestAQuestionHasTheTerminalToItself(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, Options{})
+	s := newRun(t, Options{})
 	a := s.job("pay").on(pixel).tap("Cart")
 	s.Suspend(func() {
 		s.printer.Handle(event.Event{Body: &event.Notice{Text: "meanwhile"}})
@@ -112,7 +140,7 @@ func TestAQuestionHasTheTerminalToItself(t *testing.T) {
 func TestAnUnreadTerminalHoldsUpNeitherTheRunNorItsFiles(t *testing.T) {
 	t.Parallel()
 	reader, writer := io.Pipe()
-	s := newStage(t, Options{Terminal: writer, Summary: "sum.json"})
+	s := newRun(t, Options{Terminal: writer, Summary: "sum.json"})
 	s.everyOutcome()
 	go s.Close()
 	eventually(t, filepath.Join(s.options.RunDir, "output", "sum.json"), `"total": 7`)

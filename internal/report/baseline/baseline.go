@@ -9,7 +9,6 @@ import (
 	"image"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -23,20 +22,21 @@ const (
 	mostCompared = 10        // failed steps of one attempt
 )
 
-// A Keeper follows a run's events, from one goroutine, after the record has taken them.
-type Keeper struct {
+// A Store follows a run's events, from one goroutine, after the record has taken them.
+type Store struct {
 	dir  string
 	run  *record.Writer
 	jobs map[int]*attempt
 }
 
 type attempt struct {
-	file   string
-	number int
-	steps  []step
-	seen   map[string]int // how often each step ran, as in a repeat
-	sizes  map[string]image.Point
-	screen image.Point // upright
+	file, example string
+	number        int
+	steps         []step
+	seen          map[string]int         // how often each step ran, as in a repeat
+	frames        map[string]event.Frame // without their pictures
+	screen        image.Point            // upright
+	failed        []attempt              // the job's earlier attempts that failed
 }
 
 type step struct {
@@ -54,21 +54,21 @@ type views struct {
 
 func (v views) last() string { return cmp.Or(v.After, v.Before) }
 
-// New returns a Keeper that has its archives in dir and adds its comparisons to run.
-func New(dir string, run *record.Writer) *Keeper { return &Keeper{dir, run, map[int]*attempt{}} }
+// New returns a Store that has its archives in dir and adds its comparisons to run.
+func New(dir string, run *record.Writer) *Store { return &Store{dir, run, map[int]*attempt{}} }
 
 // Handle takes in one event.
-func (k *Keeper) Handle(e event.Event) error {
+func (k *Store) Handle(e event.Event) error {
 	switch body := e.Body.(type) {
 	case *event.JobQueued:
 		if !body.Report.Omit {
-			k.jobs[body.ID] = &attempt{file: body.File}
+			k.jobs[body.ID] = &attempt{file: body.File, example: body.Example}
 		}
 	case *event.JobEnded:
 		delete(k.jobs, body.Job.ID)
 	case *event.AttemptStarted:
 		if a := k.jobs[e.Job]; a != nil {
-			*a = attempt{file: a.file, number: e.Attempt, seen: map[string]int{}, sizes: map[string]image.Point{}}
+			*a = attempt{file: a.file, example: a.example, number: e.Attempt, seen: map[string]int{}, frames: map[string]event.Frame{}, failed: a.failed}
 		}
 	}
 	a := k.jobs[e.Job]
@@ -77,7 +77,7 @@ func (k *Keeper) Handle(e event.Event) error {
 	}
 	switch body := e.Body.(type) {
 	case *event.Frame:
-		a.sizes[body.ID] = image.Pt(body.Width, body.Height)
+		a.frames[body.ID] = event.Frame{ID: body.ID, Width: body.Width, Height: body.Height, App: body.App}
 		a.screen = cmp.Or(a.screen, image.Pt(min(body.Width, body.Height), max(body.Width, body.Height)))
 	case *event.StepEnded:
 		// A step is known by its words and not its line, so that it is found again after edits above it.
@@ -85,82 +85,79 @@ func (k *Keeper) Handle(e event.Event) error {
 		a.seen[words]++
 		a.steps = append(a.steps, step{views{body.Before, body.After}, fmt.Sprint(words, "-", a.seen[words]), body.Index, body.Status, len(body.Moves) > 0})
 	case *event.AttemptEnded:
-		if len(a.sizes) == 0 {
+		if len(a.frames) == 0 {
 			return nil
 		}
-		if body.Status == event.Passed {
-			return writeArchive(k.path(a), e.Time, a.steps, k.run.Record)
+		if body.Status != event.Passed {
+			a.failed = append(a.failed, *a)
+			return k.compare(e, a, 0)
 		}
-		return k.compare(e, a)
+		err := writeArchive(k.path(a), e.Time, a.steps, k.run.Record)
+		// The same build passed a moment later, which shows a flaky failure best.
+		for _, failed := range a.failed {
+			if err == nil && failed.screen == a.screen {
+				err = k.compare(e, &failed, a.number)
+			}
+		}
+		return err
 	}
 	return nil
 }
 
 // Close keeps the archives within their budget.
-func (k *Keeper) Close() { prune(k.dir, budget) }
+func (k *Store) Close() { prune(k.dir, budget) }
 
-func (k *Keeper) path(a *attempt) string {
+func (k *Store) path(a *attempt) string {
 	// Seen from here, a scenario keeps its name when the whole checkout moves, as between CI jobs.
 	return filepath.Join(k.dir, fmt.Sprintf("%s-%dx%d-%016x.zip", text.FileName(text.Stem(a.file)),
-		a.screen.X, a.screen.Y, xxhash.Sum64String(text.Link(k.dir, a.file))))
+		a.screen.X, a.screen.Y, xxhash.Sum64String(text.Join("\n", text.Link(k.dir, a.file), a.example))))
 }
 
-func (k *Keeper) compare(ended event.Event, a *attempt) (err error) {
+// compare sets a's failed steps beside the archive's, which is from passedAttempt of this run, or with 0 from an earlier run.
+func (k *Store) compare(ended event.Event, a *attempt, passedAttempt int) (err error) {
 	passed, missing := openArchive(k.path(a)) // a damaged one is as good as none, and the next pass replaces it
 	if missing == nil {
 		defer passed.files.Close()
 	}
 	add := func(body any) {
-		ended.Body = body
+		ended.Attempt, ended.Body = a.number, body
 		err = errors.Join(err, k.run.Append(ended))
 	}
 	compared := 0
-	for at, s := range a.steps {
-		failed, unreadable := os.ReadFile(k.run.FramePath(s.last()))
-		if s.status != event.Failed || unreadable != nil || compared == mostCompared {
+	for _, s := range a.steps {
+		if s.status != event.Failed || compared == mostCompared {
 			continue
 		}
-		c, size := &record.Comparison{Step: s.index, Failed: s.last()}, a.sizes[s.last()]
-		reference := fromEarlierRun(c, passed, s)
-		if reference != nil {
-			add(&event.Frame{ID: c.Passed, Width: size.X, Height: size.Y, JPEG: reference})
-		} else {
-			reference = k.fromEarlierStep(c, a.steps[:at])
+		failed, unreadable := os.ReadFile(k.run.FramePath(s.last()))
+		if unreadable != nil {
+			continue
 		}
-		if c.Changes, unreadable = changes(failed, reference, size); unreadable == nil {
-			add(c)
-			compared++
+		c, frame := &record.Comparison{Step: s.index, Failed: s.last()}, a.frames[s.last()]
+		if id, picture := passedFrame(passed, s); picture != nil {
+			if c.Changes, unreadable = changes(failed, picture, frame); unreadable != nil {
+				continue
+			}
+			c.Passed, c.PassedAt, c.PassedAttempt = id, passed.Time, passedAttempt
+			frame.ID, frame.JPEG = id, picture
+			add(&frame)
+		} else if passedAttempt > 0 {
+			continue
 		}
+		add(c)
+		compared++
 	}
 	return err
 }
 
-func fromEarlierRun(c *record.Comparison, passed *archive, s step) []byte {
+// passedFrame is the frame that s had when it passed, or nil.
+func passedFrame(passed *archive, s step) (id string, picture []byte) {
 	if passed == nil {
-		return nil
+		return "", nil
 	}
 	then := passed.Steps[s.key]
-	id := then.last()
-	if !s.acted {
+	if id = then.last(); !s.acted {
 		id = cmp.Or(then.Before, id) // it never got past the screen that it began on
 	}
-	picture, err := passed.picture(id)
-	if err != nil {
-		return nil
-	}
-	c.Passed, c.PassedAt = id, passed.Time
-	return picture
-}
-
-// fromEarlierStep takes the frame that the last passing step judged or acted
-// on. The frame after it would mostly be the failing one itself.
-func (k *Keeper) fromEarlierStep(c *record.Comparison, earlier []step) []byte {
-	for _, s := range slices.Backward(earlier) {
-		id := cmp.Or(s.Before, s.After)
-		if picture, err := os.ReadFile(k.run.FramePath(id)); err == nil && s.status == event.Passed {
-			c.Passed, c.PassedStep = id, s.index
-			return picture
-		}
-	}
-	return nil
+	picture, _ = passed.picture(id)
+	return id, picture
 }

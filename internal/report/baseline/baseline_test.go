@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"droidscene/event"
 )
 
 func TestEveryChangeIsBoxedAndNothingElse(t *testing.T) {
@@ -34,7 +36,7 @@ func TestEveryChangeIsBoxedAndNothingElse(t *testing.T) {
 			draw.Draw(picture, mark, image.White, image.Point{}, draw.Src)
 			marks = append(marks, image.Rectangle{mark.Min.Mul(2), mark.Max.Mul(2)})
 		}
-		found, err := changes(before, encode(picture), size)
+		found, err := changes(before, encode(picture), event.Frame{Width: size.X, Height: size.Y})
 		require.NoError(t, err)
 		var boxes []image.Rectangle
 		for _, b := range found {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/disintegration/imaging"
+
+	"droidscene/event"
 )
 
 const (
@@ -18,8 +20,10 @@ const (
 	mostBoxes      = 40
 )
 
-// changes finds where two pictures differ, as inclusive boxes on a frame of the given size.
-func changes(a, b []byte, size image.Point) ([][4]int, error) {
+// changes finds where two pictures differ, as inclusive boxes on the frame that a shows.
+// It leaves out the system bars, whose clock always differs.
+func changes(a, b []byte, frame event.Frame) ([][4]int, error) {
+	size := image.Pt(frame.Width, frame.Height)
 	first, err := jpeg.Decode(bytes.NewReader(a))
 	if err != nil {
 		return nil, err
@@ -32,8 +36,15 @@ func changes(a, b []byte, size image.Point) ([][4]int, error) {
 	if bounds != second.Bounds() {
 		return [][4]int{{0, 0, size.X - 1, size.Y - 1}}, nil
 	}
+	cells := changedCells(imaging.Clone(first), imaging.Clone(second))
+	if app := frame.App; app != [4]int{} {
+		cells = slices.DeleteFunc(cells, func(c image.Point) bool {
+			x, y := (c.X*cell+cell/2)*size.X/bounds.Dx(), (c.Y*cell+cell/2)*size.Y/bounds.Dy()
+			return x < app[0] || y < app[1] || x > app[2] || y > app[3]
+		})
+	}
 	var boxes [][4]int
-	for _, area := range clusters(changedCells(imaging.Clone(first), imaging.Clone(second))) {
+	for _, area := range clusters(cells) {
 		r := image.Rectangle{area.Min.Mul(cell), area.Max.Mul(cell)}.Intersect(bounds)
 		boxes = append(boxes, [4]int{r.Min.X * size.X / bounds.Dx(), r.Min.Y * size.Y / bounds.Dy(),
 			r.Max.X*size.X/bounds.Dx() - 1, r.Max.Y*size.Y/bounds.Dy() - 1})

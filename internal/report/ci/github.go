@@ -6,7 +6,6 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,32 +21,23 @@ var (
 // Annotations are the workflow commands that mark a job's failures on its YAML
 // lines. Paths are made relative to workspace, the root of the checkout.
 func Annotations(r *event.Result, workspace string) (commands []string) {
-	level, last := "error", text.Last(r)
-	failures := text.Failures(r.Failure, last.Tasks)
-	if flaky := firstFailed(r); flaky != nil {
-		level, last, failures = "warning", *flaky, text.Failures(flaky.Failure, nil)
+	level, lead := "error", text.Lead(r)
+	failures := text.Failures(text.LeadFailure(r), lead.Tasks)
+	if r.Flaky {
+		level = "warning"
 	} else if r.Status != event.Failed && r.Status != event.Errored {
 		return nil
 	}
-	title := text.Join(" on ", text.Title(r.Job)+" "+verdict(r), last.Device.Serial)
+	title := text.Join(" on ", text.Title(r.Job)+" "+verdict(r), lead.Device.Serial)
 	for _, f := range failures {
 		place := "file=" + escapeProperty(text.Line(within(workspace, cmp.Or(f.Place.File, r.Job.File)), 1000))
 		if f.Place.Line > 0 {
 			place += fmt.Sprintf(",line=%d,col=%d", f.Place.Line, max(1, f.Place.Column))
 		}
-		message := text.Clean(text.Head(text.Join("\n", text.Reason(f), f.Crash), 4000))
+		message := text.Clean(text.Head(text.Join("\n", text.Reason(f), text.Callers(f.Place), f.Crash), 4000))
 		commands = append(commands, fmt.Sprintf("::%s %s,title=%s::%s", level, place, escapeProperty(text.Line(title, 200)), escapeMessage(message)))
 	}
 	return commands
-}
-
-// firstFailed is the attempt that makes a pass flaky.
-func firstFailed(r *event.Result) *event.Attempt {
-	at := slices.IndexFunc(r.Attempts, func(a event.Attempt) bool { return a.Status == event.Failed })
-	if !r.Flaky || at < 0 {
-		return nil
-	}
-	return &r.Attempts[at]
 }
 
 func verdict(r *event.Result) string {
@@ -73,10 +63,7 @@ func WriteJobSummary(w io.Writer, results Results, wall time.Duration) error {
 	var bad, good table
 	err := results(func(r *event.Result) error {
 		sum.Count(*r)
-		failure := r.Failure
-		if flaky := firstFailed(r); flaky != nil {
-			failure = flaky.Failure
-		}
+		failure := text.LeadFailure(r)
 		why, rows := "", &bad
 		if failure != nil {
 			why = text.Join(": ", failure.Place.String(), text.Reason(failure))

@@ -81,12 +81,15 @@ func WriteJUnit(w io.Writer, results Results, started time.Time, wall time.Durat
 
 func newTestCase(r *event.Result) testCase {
 	// A checkout's folder differs from one build to the next, and would break the test's history and GitLab's link.
-	last, file := text.Last(r), within(".", r.Job.File)
+	lead, file := text.Lead(r), within(".", r.Job.File)
+	if r.Status == event.Passed {
+		lead = text.Last(r)
+	}
 	c := testCase{
 		// Jenkins shows what precedes the last dot as a package.
 		Class: strings.Trim(strings.NewReplacer(".", "_", "/", ".").Replace(strings.TrimSuffix(path.Clean(file), path.Ext(file))), "."),
 		Name:  text.Title(r.Job), File: file, Time: fmt.Sprintf("%.3f", r.Cost.Total.Duration().Seconds()),
-		Properties: describe(r, last), Out: story(r),
+		Properties: describe(r, lead), Out: attemptLog(r),
 	}
 	// A device that the queue happened to pick stays out of the name, by which servers follow a test's history.
 	if r.Job.Serial != "" {
@@ -100,15 +103,16 @@ func newTestCase(r *event.Result) testCase {
 		case event.Skipped:
 			element = "skipped"
 		}
-		c.Outcomes = []outcome{newOutcome(element, text.Failures(r.Failure, last.Tasks))}
-		c.Err = tail(last.Logcat)
-		if r.Failure != nil && r.Failure.Place.File == r.Job.File {
-			c.Line = r.Failure.Place.Line
+		failure := text.LeadFailure(r)
+		c.Outcomes = []outcome{newOutcome(element, text.Failures(failure, lead.Tasks))}
+		c.Err = tail(lead.Logcat)
+		if failure != nil && failure.Place.File == r.Job.File {
+			c.Line = failure.Place.Line
 		}
 	}
-	// Earlier attempts take Maven Surefire's elements, which readers do not count as failures.
-	for _, a := range r.Attempts[:max(0, len(r.Attempts)-1)] {
-		if a.Status != event.Failed {
+	// The other attempts take Maven Surefire's elements, which readers do not count as failures.
+	for _, a := range r.Attempts {
+		if a.Status != event.Failed || r.Status != event.Passed && a.Number == lead.Number {
 			continue
 		}
 		element := "rerunFailure"
@@ -132,9 +136,6 @@ func newOutcome(element string, failures []*event.Failure) outcome {
 		o.Text = text.Join("\n\n", o.Text, text.Explain(f))
 	}
 	o.Text = text.Head(o.Text, longestLog)
-	if element == "skipped" {
-		o.Type = ""
-	}
 	return o
 }
 
@@ -163,8 +164,8 @@ func describe(r *event.Result, last event.Attempt) *properties {
 	return &p
 }
 
-// story repeats the properties in words, since many readers ignore them.
-func story(r *event.Result) string {
+// attemptLog repeats the properties in words, since many readers ignore them.
+func attemptLog(r *event.Result) string {
 	var lines []string
 	for i, a := range r.Attempts {
 		lines = append(lines, text.Join(", ", fmt.Sprintf("attempt %d %s on %s", i+1, a.Status, text.Device(a.Device)),

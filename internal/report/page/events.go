@@ -25,20 +25,20 @@ type selection struct {
 	jobs    map[int]bool
 	frames  map[string]*use
 	sized   map[string]bool
-	current map[[2]int]*underway // by job and attempt
+	current map[[2]int]*openAttempt // by job and attempt
 	ended   map[[2]int]bool
 }
 
 type use struct{ rank, order int }
 
-type underway struct {
+type openAttempt struct {
 	step   *event.Event // started and not ended
 	frames []*use
 }
 
 // writeEvents writes one JSON value a line, and returns the ids of the frames that they refer to.
 func writeEvents(w io.Writer, run record.Record, jobs []event.Job) ([]string, error) {
-	s := selection{json.NewEncoder(w), map[int]bool{0: true}, map[string]*use{}, map[string]bool{}, map[[2]int]*underway{}, map[[2]int]bool{}}
+	s := selection{json.NewEncoder(w), map[int]bool{0: true}, map[string]*use{}, map[string]bool{}, map[[2]int]*openAttempt{}, map[[2]int]bool{}}
 	for _, j := range jobs {
 		s.jobs[j.ID] = true
 	}
@@ -106,9 +106,9 @@ func (s *selection) take(e event.Event) error {
 	return s.out.Encode(e)
 }
 
-func (s *selection) attempt(key [2]int) *underway {
+func (s *selection) attempt(key [2]int) *openAttempt {
 	if s.current[key] == nil {
-		s.current[key] = &underway{}
+		s.current[key] = &openAttempt{}
 	}
 	return s.current[key]
 }

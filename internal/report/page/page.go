@@ -34,7 +34,7 @@ func Write(path string, run record.Record, jobs []event.Job, external bool) erro
 
 func write(path string, run record.Record, jobs []event.Job, external bool, room int) error {
 	style := bundle("theme.css", "overview.css", "scenario.css")
-	script := bundle("dom.js", "words.js", "model.js", "frames.js", "failure.js", "overview.js", "step.js", "scenario.js", "main.js")
+	script := bundle("dom.js", "words.js", "model.js", "frames.js", "failure.js", "trends.js", "overview.js", "step.js", "scenario.js", "main.js")
 	policy := fmt.Sprintf("default-src 'none'; img-src data: 'self' file:; style-src %s; script-src %s; "+
 		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", digest(style), digest(script))
 	return atomicfile.Write(path, func(w io.Writer) error {

@@ -119,15 +119,17 @@ func (w *Writer) Close() error {
 	return err
 }
 
-// A Comparison sets a failed step's frame beside the last one that passed.
+// A Comparison sets a failed step's frame beside the same step's in a pass. A later one for the same step replaces it.
 type Comparison struct {
 	Step   int    `json:"step"`   // the failed step's index
 	Failed string `json:"failed"` // frame ids
-	Passed string `json:"passed"`
-	// Passed is from this step in the run of that time, or else from that earlier step of this attempt.
-	PassedAt   time.Time `json:"passed_at,omitzero"`
-	PassedStep int       `json:"passed_step,omitempty"`
-	Changes    [][4]int  `json:"changes,omitempty"` // boxes on both frames: left, top, right, bottom, inclusive
+	Passed string `json:"passed"` // empty if the step has no pass to be compared with
+	// Passed is from the run of that time, or from that later attempt of this run.
+	PassedAt      time.Time `json:"passed_at,omitzero"`
+	PassedAttempt int       `json:"passed_attempt,omitempty"`
+	// PassedStep is only in records of the first release, where Passed could be from that earlier step.
+	PassedStep int      `json:"passed_step,omitempty"`
+	Changes    [][4]int `json:"changes,omitempty"` // boxes on both frames: left, top, right, bottom, inclusive
 }
 
 const comparisonType = "comparison"

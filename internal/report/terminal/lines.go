@@ -20,20 +20,20 @@ const (
 	longestLabel  = 160
 	longestLine   = 1000
 	longestBlock  = 40 // lines of one failure
-	mostRecalled  = 20 // failures repeated in the summary
+	mostRecaps    = 20 // failures repeated in the summary
 	longestResult = 200
 )
 
 var verdictSteps = []string{action.Assert, action.AssertToast, action.Boolean, action.IsVisible}
 
-// A narrator decides what to say about each event.
-type narrator struct {
-	jobs     map[int]*running
-	total    int
-	first    event.Device
-	several  bool // devices, so that lines must say whose they are
-	recalled []string
-	advice   advisor
+// A formatter decides what to say about each event.
+type formatter struct {
+	jobs    map[int]*running
+	total   int
+	first   event.Device
+	several bool       // devices, so that lines must say whose they are
+	recaps  [][]string // the lines that the summary has for each failure
+	advice  advisor
 }
 
 type running struct {
@@ -41,9 +41,9 @@ type running struct {
 	explained                 map[event.Failure]bool
 }
 
-func newNarrator() narrator { return narrator{jobs: map[int]*running{}} }
+func newFormatter() formatter { return formatter{jobs: map[int]*running{}} }
 
-func (n *narrator) tell(e event.Event) []string {
+func (n *formatter) format(e event.Event) []string {
 	job := cmp.Or(n.jobs[e.Job], &running{})
 	n.advice.note(e)
 	switch body := e.Body.(type) {
@@ -88,7 +88,7 @@ func (n *narrator) tell(e event.Event) []string {
 	return nil
 }
 
-func (n *narrator) label(job *running, lines []string) []string {
+func (n *formatter) label(job *running, lines []string) []string {
 	if n.several && job.serial != "" {
 		for i := range lines {
 			lines[i] = cyan("["+job.serial+"]") + " " + lines[i]
@@ -97,7 +97,7 @@ func (n *narrator) label(job *running, lines []string) []string {
 	return lines
 }
 
-func (n *narrator) step(job *running, s *event.Step) []string {
+func (n *formatter) step(job *running, s *event.Step) []string {
 	var lines []string
 	job.step = s.Name
 	if s.Task != job.task && s.Task != "" {
@@ -151,6 +151,7 @@ func (job *running) explain(status event.Status, failures ...*event.Failure) (li
 		const indent = "      "
 		lines = append(lines, block(indent, func(s string) string { return tint(status, s) }, text.Join(": ", f.Place.String(), text.Reason(f)))...)
 		lines = append(lines, block(indent, bold, text.Source(f.Place))...)
+		lines = append(lines, block(indent, faint, text.Callers(f.Place))...)
 		lines = append(lines, block(indent, faint, f.Crash)...)
 	}
 	return lines
@@ -167,7 +168,7 @@ func block(indent string, style func(string) string, s string) (lines []string) 
 	return lines
 }
 
-func (n *narrator) result(job *running, r *event.Result) []string {
+func (n *formatter) result(job *running, r *event.Result) []string {
 	title := text.Line(text.Title(r.Job), longestLabel)
 	verdict := tint(r.Status, string(r.Status))
 	if r.Flaky {
@@ -183,12 +184,8 @@ func (n *narrator) result(job *running, r *event.Result) []string {
 	if r.Status == event.Skipped || len(r.Attempts) == 0 {
 		line += ": " + text.Line(r.Failure.Message, longestLine)
 	}
-	if (r.Status == event.Failed || r.Status == event.Errored) && len(n.recalled) < mostRecalled {
-		where := cmp.Or(r.Failure.Place.String(), r.Job.File)
-		if n.several && job.serial != "" {
-			where += " on " + job.serial
-		}
-		n.recalled = append(n.recalled, mark(r.Status)+" "+text.Line(where+": "+text.Reason(r.Failure), 2*longestLabel))
+	if (r.Status == event.Failed || r.Status == event.Errored) && len(n.recaps) < mostRecaps {
+		n.recaps = append(n.recaps, n.recap(r))
 	}
 	if len(r.Attempts) == 0 {
 		return []string{line}
@@ -196,11 +193,31 @@ func (n *narrator) result(job *running, r *event.Result) []string {
 	return n.label(job, append(job.explain(r.Status, r.Failure), line))
 }
 
-func (n *narrator) summary(s event.Summary) []string {
+// recap names a scenario that did not pass, with its first failure and any other.
+func (n *formatter) recap(r *event.Result) []string {
+	lead, first := text.Lead(r), text.LeadFailure(r)
+	heading := text.Title(r.Job)
+	if n.several {
+		heading = text.Join(" on ", heading, lead.Device.Serial)
+	}
+	describe := func(f *event.Failure) string { return cmp.Or(f.Place.String(), r.Job.File) + ": " + text.Reason(f) }
+	lines := []string{mark(r.Status) + " " + bold(text.Line(heading, longestLabel)), "  " + text.Line(describe(first), 2*longestLabel)}
+	if callers := text.Callers(first.Place); callers != "" {
+		lines = append(lines, "  "+faint(text.Line(callers, 2*longestLabel)))
+	}
+	for _, a := range r.Attempts {
+		if a.Number > lead.Number && a.Failure != nil && a.Failure.Place != first.Place {
+			lines = append(lines, "  "+faint(text.Line(fmt.Sprintf("attempt %d: %s", a.Number, describe(a.Failure)), 2*longestLabel)))
+		}
+	}
+	return lines
+}
+
+func (n *formatter) summary(s event.Summary) []string {
 	lines := []string{""}
-	if n.total > 1 && len(n.recalled) > 0 {
-		lines = append(lines, n.recalled...)
-		if more := s.Failed + s.Errored - len(n.recalled); more > 0 {
+	if n.total > 1 && len(n.recaps) > 0 {
+		lines = append(lines, slices.Concat(n.recaps...)...)
+		if more := s.Failed + s.Errored - len(n.recaps); more > 0 {
 			lines = append(lines, faint(fmt.Sprintf("… and %d more", more)))
 		}
 		lines = append(lines, "")

@@ -20,7 +20,7 @@ type Printer struct {
 	out       io.Writer
 	colour    bool
 	animate   bool
-	lines     narrator
+	lines     formatter
 	progress  *progress
 	live      *live // nil unless it is on the screen
 	suspended bool
@@ -35,7 +35,7 @@ func New(out io.Writer, getenv func(string) string) *Printer {
 		out:      out,
 		colour:   capable && getenv("NO_COLOR") == "",
 		animate:  capable && getenv("CI") == "",
-		lines:    newNarrator(),
+		lines:    newFormatter(),
 		progress: &progress{},
 	}
 }
@@ -48,7 +48,7 @@ func (p *Printer) Handle(e event.Event) {
 		p.progress.note(e)
 		p.showProgress()
 	}
-	p.print(p.lines.tell(e))
+	p.print(p.lines.format(e))
 }
 
 // Print prints lines as they are, so they must be clean.

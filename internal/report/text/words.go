@@ -115,17 +115,45 @@ func Source(p event.Place) string {
 	return strings.Join(lines, "\n")
 }
 
-// Explain gives all of a failure: place, reason, the step as written, and the crash log.
-func Explain(f *event.Failure) string {
-	return Join("\n", Join(": ", f.Place.String(), Reason(f)), Source(f.Place), strings.TrimRight(f.Crash, "\r\n"))
+// Callers says through which runFlow steps a place was reached.
+func Callers(p event.Place) string {
+	if p.CalledFrom == "" {
+		return ""
+	}
+	return "called from " + p.CalledFrom
 }
 
-// Last is a job's deciding attempt; zero if it never got a device.
+// Explain gives all of a failure: place, reason, the step as written, and the crash log.
+func Explain(f *event.Failure) string {
+	return Join("\n", Join(": ", f.Place.String(), Reason(f)), Source(f.Place), Callers(f.Place), strings.TrimRight(f.Crash, "\r\n"))
+}
+
+// Last is a job's last attempt; zero if it never got a device.
 func Last(r *event.Result) event.Attempt {
 	if len(r.Attempts) == 0 {
 		return event.Attempt{}
 	}
 	return r.Attempts[len(r.Attempts)-1]
+}
+
+// Lead is the attempt that explains a result: the first that failed, since a
+// retry may fail only on the screen that it left behind. If none failed, it is the last.
+func Lead(r *event.Result) event.Attempt {
+	if at := slices.IndexFunc(r.Attempts, func(a event.Attempt) bool { return a.Status == event.Failed }); at >= 0 {
+		return r.Attempts[at]
+	}
+	return Last(r)
+}
+
+// LeadFailure is why a job did not pass, or was flaky; nil for a plain pass.
+func LeadFailure(r *event.Result) *event.Failure {
+	if r.Status == event.Skipped && r.Failure != nil {
+		return &event.Failure{Message: r.Failure.Message} // no step of it failed
+	}
+	if lead := Lead(r); lead.Status == event.Failed {
+		return cmp.Or(lead.Failure, r.Failure)
+	}
+	return r.Failure
 }
 
 // Failures lists all that went wrong in an attempt: with continueOnError, several tasks can fail.

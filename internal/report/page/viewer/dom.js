@@ -42,6 +42,21 @@ function part(title, ...children) {
   return el("section.part", el("h3", title), ...children);
 }
 
+/** Text to be read in a box, with a button that copies it. @param {string} spec @param {string} text */
+function copyable(spec, text) {
+  const box = el(spec, text), button = el("button.copy", "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch { // a page served over plain HTTP has no clipboard
+      getSelection()?.selectAllChildren(box);
+      button.textContent = "Selected: press Ctrl+C";
+    }
+  });
+  return el("div.copyable", button, box);
+}
+
 /** @param {Child} title @param {boolean} open @param {Child[]} children */
 function fold(title, open, ...children) {
   const details = el("details", el("summary", title), ...children);

@@ -3,32 +3,32 @@
 type Status = "passed" | "failed" | "errored" | "skipped" | "interrupted";
 type Quad = [number, number, number, number];
 
-interface Place { file?: string; line?: number; column?: number; source?: string }
+interface Place { file?: string; line?: number; column?: number; source?: string; called_from?: string }
 interface Failure { cause: string; message: string; place?: Place; crash?: string }
 interface Device { serial: string; host?: string; model?: string; release?: string; api?: number }
 interface FrameSize { id: string; width: number; height: number }
-interface Remark { warning?: boolean; text: string }
+interface Notice { warning?: boolean; text: string }
 interface Task { name: string; status: Status; failure?: Failure; ms: number }
 
 interface Cost {
-  ms: number; model_ms: number; device_ms: number; waiting_ms: number;
+  ms: number; model_ms: number; device_ms: number; waiting_ms: number; sleep_ms?: number;
   calls: number; input_tokens: number; output_tokens: number;
   replay_hits: number; replay_misses: number;
 }
 
 interface Job {
-  id: number; file: string; name: string; tags?: string[]; serial?: string;
+  id: number; file: string; name: string; tags?: string[]; serial?: string; repeat?: number;
   report?: { group?: string; description?: string };
 }
 
 interface Move {
   label: string; thought?: string; before?: string; after?: string;
-  boxes?: Quad[]; strokes?: Quad[]; replayed?: boolean;
+  boxes?: Quad[]; strokes?: Quad[]; replayed?: boolean; why?: string;
 }
 
 interface Exchange {
   kind: string; model: string; reply?: string; reasoning?: string; error?: string;
-  input_tokens?: number; output_tokens?: number; ms: number; shared?: boolean; unused?: boolean;
+  input_tokens?: number; output_tokens?: number; ms: number; shared?: boolean; unused?: boolean; cancelled?: boolean;
 }
 
 interface StepInfo { index: number; task?: string; name: string; label: string; place?: Place }
@@ -40,7 +40,19 @@ interface Step extends StepInfo {
 }
 
 interface Comparison {
-  step: number; failed: string; passed: string; passed_at?: string; passed_step?: number; changes?: Quad[];
+  step: number; failed: string; passed: string; passed_at?: string; passed_attempt?: number; passed_step?: number; changes?: Quad[];
+}
+
+interface PastResult { time: string; status: Status; flaky?: boolean; ms: number; calls: number; tokens: number }
+
+interface Trend {
+  file: string; name: string; results: PastResult[];
+  passed: number; flaky: number; median_ms: number; mean_calls: number; mean_tokens: number;
+}
+
+interface Trends {
+  runs: number; scenarios: Trend[];
+  misses?: { step: string; place: string; why: string; times: number; of: number }[];
 }
 
 interface AttemptResult {
@@ -60,6 +72,7 @@ type RunEvent = { time: string; job?: number; attempt?: number } & (
   | { type: "step_started"; data: StepInfo }
   | { type: "step_ended"; data: Step }
   | { type: "frame"; data: FrameSize }
-  | { type: "notice"; data: Remark }
+  | { type: "notice"; data: Notice }
   | { type: "comparison"; data: Comparison }
+  | { type: "trends"; data: Trends }
 );

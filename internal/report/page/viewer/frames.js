@@ -3,13 +3,13 @@
 /** @typedef {{boxes?: Quad[], strokes?: Quad[], changes?: Quad[]}} Drawing */
 
 /** Screens in view whose picture the browser has not reached yet. @type {Set<HTMLElement>} */
-const awaited = new Set();
+const pendingFrames = new Set();
 
-function showAwaited() {
-  for (const holder of awaited) {
+function showPendingFrames() {
+  for (const holder of pendingFrames) {
     const source = document.getElementById(`frame-${holder.dataset.frame}`)?.getAttribute("value");
     if (!source && document.readyState === "loading") continue;
-    awaited.delete(holder);
+    pendingFrames.delete(holder);
     const missing = () => holder.replaceChildren(el("span.missing", "frame not kept"));
     if (!source) {
       missing();
@@ -25,18 +25,18 @@ function showAwaited() {
 function reveal(holders) {
   for (const holder of holders) {
     inView.unobserve(holder);
-    if (holder instanceof HTMLElement && !holder.querySelector("img")) awaited.add(holder);
+    if (holder instanceof HTMLElement && !holder.querySelector("img")) pendingFrames.add(holder);
   }
-  showAwaited();
+  showPendingFrames();
 }
 
 const inView = new IntersectionObserver((entries) => reveal(entries.filter((e) => e.isIntersecting).map((e) => e.target)), { rootMargin: "200px" });
 
-const arriving = new MutationObserver(showAwaited);
+const arriving = new MutationObserver(showPendingFrames);
 arriving.observe(document.body, { childList: true, subtree: true });
 document.addEventListener("DOMContentLoaded", () => {
   arriving.disconnect();
-  showAwaited();
+  showPendingFrames();
 });
 
 /** @param {FrameSize} size @param {Drawing} drawing */

@@ -1,53 +1,67 @@
 // @ts-check
 
-/** @type {{scenario?: Scenario, attempt?: Attempt, step?: ShownStep, move: number}} */
-let here = { move: 0 };
+/** @type {{scenario?: Scenario, attempt?: Attempt, step?: ShownStep, move?: Move}} */
+let current = {};
 let view = el("main");
+const badLink = attrs(el("p.bad-link.warning"), { role: "alert" });
 
 /** @param {string | undefined | false} hash */
 function go(hash) {
-  if (hash) location.replace(hash); // walking through steps must not bury the page that the reader came from
+  if (hash) location.replace(hash); // going through steps must not fill the browser's history
 }
 
 /** @param {number} by */
-function walkSteps(by) {
-  const { scenario, attempt, step } = here;
+function goToStep(by) {
+  const { scenario, attempt, step } = current;
   if (!scenario || !attempt || !step) return;
   const at = Math.max(0, Math.min(attempt.steps.length - 1, attempt.steps.indexOf(step) + by));
   go(address(scenario, attempt, attempt.steps[at]));
 }
 
 /** @param {number} by */
-function walkMoves(by) {
-  const move = here.move + by;
-  go(here.scenario && move >= 0 && move <= (here.step?.moves?.length ?? 0) && address(here.scenario, here.attempt, here.step, move));
+function goToMove(by) {
+  const { scenario, attempt, step, move } = current;
+  const shown = step && (move ?? leadMove(step));
+  if (!scenario || !shown || !step.moves) return;
+  const at = step.moves.indexOf(shown) + by;
+  go(at in step.moves && address(scenario, attempt, step, at + 1));
 }
 
 /** @param {number} by */
-function walkScenarios(by) {
-  const next = run.scenarios[here.scenario ? run.scenarios.indexOf(here.scenario) + by : 0];
+function goToScenario(by) {
+  const next = run.scenarios[current.scenario ? run.scenarios.indexOf(current.scenario) + by : 0];
   if (next) location.hash = address(next);
 }
 
 function nextFailure() {
-  const all = run.scenarios.flatMap((scenario) => scenario.attempts.flatMap((attempt) =>
-    attempt.steps.filter((step) => step.failure).map((step) => ({ scenario, attempt, step }))));
-  const next = all[(all.findIndex(({ step }) => step === here.step) + 1) % all.length];
+  const all = run.scenarios.flatMap((scenario) => scenario.attempts.flatMap((attempt) => attempt.steps.map((step) => ({ scenario, attempt, step }))));
+  const from = all.findIndex(({ step }) => step === current.step) + 1;
+  const next = [...all.slice(from), ...all.slice(0, from)].find(({ step }) => step.failure);
   if (next) location.hash = address(next.scenario, next.attempt, next.step);
+}
+
+/** Keeps the theme over a reload, unless the browser allows no storage. @param {string} [theme] */
+function rememberTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("droidscene-theme", theme);
+    return localStorage.getItem("droidscene-theme") ?? "";
+  } catch {
+    return theme ?? "";
+  }
 }
 
 function switchTheme() {
   const root = document.documentElement;
   const dark = root.style.colorScheme ? root.style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.style.colorScheme = dark ? "light" : "dark";
+  root.style.colorScheme = rememberTheme(dark ? "light" : "dark");
 }
 
 /** @type {[string, Record<string, () => unknown>][]} */
 const shortcuts = [
-  ["Previous, next step", { ArrowLeft: () => walkSteps(-1), ArrowRight: () => walkSteps(1) }],
-  ["First, last step", { Home: () => walkSteps(-Infinity), End: () => walkSteps(Infinity) }],
-  ["Previous, next action of a step", { ",": () => walkMoves(-1), ".": () => walkMoves(1) }],
-  ["Previous, next scenario", { k: () => walkScenarios(-1), j: () => walkScenarios(1) }],
+  ["Previous, next step", { ArrowLeft: () => goToStep(-1), ArrowRight: () => goToStep(1) }],
+  ["First, last step", { Home: () => goToStep(-Infinity), End: () => goToStep(Infinity) }],
+  ["Previous, next action of a step", { ",": () => goToMove(-1), ".": () => goToMove(1) }],
+  ["Previous, next scenario", { k: () => goToScenario(-1), j: () => goToScenario(1) }],
   ["Next failure", { f: nextFailure }],
   ["Overview", { o: () => (location.hash = "#/") }],
   ["Large or small frames", { z: switchZoom }],
@@ -62,8 +76,8 @@ const help = attrs(el("div.help", el("h2", "Keys"), shortcuts.map(([meaning, key
 /** @param {KeyboardEvent} e */
 function onKey(e) {
   const action = shortcuts.find(([, keys]) => Object.hasOwn(keys, e.key))?.[1][e.key];
-  const scrolls = !here.step && e.key.length > 1;
-  if (!action || scrolls || e.ctrlKey || e.metaKey || e.altKey) return;
+  const scrollsOrSelects = e.key.length > 1 && (!current.step || e.shiftKey);
+  if (!action || scrollsOrSelects || e.ctrlKey || e.metaKey || e.altKey) return;
   e.preventDefault();
   action();
 }
@@ -79,7 +93,7 @@ function banner() {
     link("a.brand", "#/", "droidscene"),
     link("a.tally", "#/", tally().map(({ verdict, n }) => el(`span.pill.${verdict}`, `${n} ${verdict}`))),
     run.about?.simulated && el("span.tag", "simulated phone and model"),
-    attrs(el("span.muted.about", dotted(moment(run.began), run.wall !== undefined && duration(run.wall), usage(run.cost))), { title: `droidscene ${run.about?.version ?? ""}` }),
+    attrs(el("span.muted.about", dotted(dateTime(run.began), run.wall !== undefined && duration(run.wall), usage(run.cost))), { title: `droidscene ${run.about?.version ?? ""}` }),
     link("a.button", "#/", "Overview"),
     attrs(el("button", "Keys"), { popovertarget: "help" }),
     theme,
@@ -89,22 +103,27 @@ function banner() {
 function show() {
   // A run of one scenario opens on it, and so on its failure.
   const hash = location.hash || (run.scenarios.length === 1 ? address(run.scenarios[0]) : "");
-  const [, job, number, index, move] = hash.split("/").map(Number);
+  const [, job, number, index, moveNumber] = hash.split("/").map(Number);
   const scenario = run.scenarios.find((s) => s.job.id === job);
-  const attempt = scenario && (scenario.attempts.find((a) => a.number === number) ?? tellingAttempt(scenario));
-  const step = attempt && (attempt.steps.find((s) => s.index === index) ?? troubledStep(attempt) ?? attempt.steps[0]);
-  if (!scenario || scenario !== here.scenario || attempt !== here.attempt) {
+  const attempt = scenario && (scenario.attempts.find((a) => a.number === number) ?? leadAttempt(scenario));
+  const step = attempt && (attempt.steps.find((s) => s.index === index) ?? failedStep(attempt) ?? attempt.steps[0]);
+  const move = step?.moves?.[moveNumber - 1];
+  const missing = job && !scenario ? `scenario ${job}` : number && number !== attempt?.number ? `attempt ${number}`
+    : index && index !== step?.index ? `step ${index}` : moveNumber && !move && `action ${moveNumber}`;
+  badLink.textContent = missing ? `The link leads to ${missing}, which this report does not have.` : "";
+  const sameStep = step === current.step;
+  if (!scenario || scenario !== current.scenario || attempt !== current.attempt) {
     inView.disconnect();
     const next = scenario ? scenarioView(scenario, attempt) : overview();
     view.replaceWith(next);
     view = next;
     scrollTo(0, 0);
   }
-  here = { scenario, attempt, step, move: move || 0 };
+  current = { scenario, attempt, step, move };
   document.title = dotted(scenario && titleOf(scenario), tally().map(({ verdict, n }) => `${n} ${verdict}`).join(", "), "droidscene");
   if (!scenario || !attempt || !step) return;
-  view.querySelector(".stage")?.replaceChildren(stepView(scenario, attempt, step, here.move));
-  reveal(view.querySelectorAll(".stage [data-frame]")); // at once, so that walking through steps does not flicker
+  if (!sameStep) view.querySelector(".step-view")?.replaceChildren(stepView(scenario, attempt, step));
+  showMove(view, step, move);
   view.querySelector(".shot[aria-current]")?.removeAttribute("aria-current");
   const shot = view.querySelector(`.shot[data-step="${step.index}"]`), strip = shot?.parentElement;
   if (!(shot instanceof HTMLElement) || !strip) return;
@@ -113,9 +132,11 @@ function show() {
   if (left < 0 || left + shot.offsetWidth > strip.clientWidth) strip.scrollLeft = shot.offsetLeft - (strip.clientWidth - shot.offsetWidth) / 2;
 }
 
+document.documentElement.style.colorScheme = rememberTheme();
 document.getElementById("app")?.append(el("div",
   banner(),
-  run.wall === undefined && el("p.unended", `This run had not ended at ${moment(run.latest)}: it was killed, or is still going on. Reload to see more.`),
+  run.wall === undefined && el("p.unended", `This run had not ended at ${dateTime(run.latest)}: it was killed, or is still going on. Reload to see more.`),
+  badLink,
   view,
   help,
 ));

@@ -2,29 +2,30 @@
 
 /**
  * @typedef {Omit<Step, "status"> & {status: Verdict, comparison?: Comparison}} ShownStep
- * @typedef {{number: number, device: Device, steps: ShownStep[], notices: Remark[], result?: AttemptResult}} Attempt
- * @typedef {{job: Job, verdict: Verdict, attempts: Attempt[], notices: Remark[], result?: JobResult}} Scenario
+ * @typedef {{number: number, device: Device, steps: ShownStep[], notices: Notice[], result?: AttemptResult}} Attempt
+ * @typedef {{job: Job, verdict: Verdict, attempts: Attempt[], notices: Notice[], result?: JobResult}} Scenario
  * @typedef {object} Run
  * @property {Scenario[]} scenarios the worst first
  * @property {Map<string, FrameSize>} sizes
- * @property {Remark[]} notices
+ * @property {Notice[]} notices
  * @property {Cost} cost
  * @property {string} began
  * @property {string} latest the time of the last event
  * @property {{version: string, simulated?: boolean}} [about]
+ * @property {Trends} [trends]
  * @property {number} [wall] absent while the run has not ended
  */
 
 /** @returns {Cost} */
 function noCost() {
-  return { ms: 0, model_ms: 0, device_ms: 0, waiting_ms: 0, calls: 0, input_tokens: 0, output_tokens: 0, replay_hits: 0, replay_misses: 0 };
+  return { ms: 0, model_ms: 0, device_ms: 0, waiting_ms: 0, sleep_ms: 0, calls: 0, input_tokens: 0, output_tokens: 0, replay_hits: 0, replay_misses: 0 };
 }
 
 /** @param {Cost[]} costs */
 function totalCost(costs) {
   const sum = noCost();
   for (const key of /** @type {(keyof Cost)[]} */ (Object.keys(sum))) {
-    for (const cost of costs) sum[key] += cost[key];
+    for (const cost of costs) sum[key] = (sum[key] ?? 0) + (cost[key] ?? 0);
   }
   return sum;
 }
@@ -74,6 +75,7 @@ function assemble(events) {
     const scenario = byId.get(e.job);
     if (e.type === "run_started") run.about = e.data;
     else if (e.type === "run_ended") run.wall = e.data.wall_ms;
+    else if (e.type === "trends") run.trends = e.data;
     else if (e.type === "frame") run.sizes.set(e.data.id, e.data);
     else if (e.type === "job_queued") byId.set(e.data.id, { job: e.data, verdict: "unfinished", attempts: [], notices: [] });
     else if (e.type === "job_ended" && scenario) {
@@ -88,14 +90,16 @@ function assemble(events) {
   return run;
 }
 
-/** The attempt to show first: the last, or for a flaky pass the one that failed. @param {Scenario} scenario */
-function tellingAttempt(scenario) {
-  const failed = scenario.verdict === "flaky" && scenario.attempts.findLast((a) => a.result?.status === "failed");
-  return failed || scenario.attempts.at(-1);
+/**
+ * The attempt to show first: the first that failed, since a retry may fail only on the screen that it left behind.
+ * @param {{attempts: Attempt[]}} scenario
+ */
+function leadAttempt({ attempts }) {
+  return attempts.find((a) => a.result?.status === "failed") ?? attempts.at(-1);
 }
 
 /** @param {Attempt | undefined} attempt */
-function troubledStep(attempt) {
+function failedStep(attempt) {
   if (attempt?.result?.status === "passed") return undefined;
   return attempt?.steps.find((step) => step.status !== "passed" && step.status !== "skipped");
 }
@@ -107,7 +111,8 @@ function address(scenario, attempt, step, move) {
 
 /** @param {Scenario} scenario */
 function titleOf(scenario) {
-  return scenario.job.name || scenario.job.file;
+  const { name, file, repeat } = scenario.job;
+  return (name || file) + (repeat ? ` (run ${repeat})` : "");
 }
 
 /** @type {Run} */

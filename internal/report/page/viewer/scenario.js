@@ -3,11 +3,12 @@
 /** @param {Scenario} scenario @param {Attempt} attempt */
 function filmstrip(scenario, attempt) {
   const shots = attempt.steps.map((step, i) => {
-    const move = tellingMove(step);
+    const move = leadMove(step);
     const shot = link(`a.shot.${step.status}`, address(scenario, attempt, step),
       el("span.task", step.task !== attempt.steps[i - 1]?.task && step.task),
-      move?.before && !step.failure ? picture(move.before, move) : picture(step.after || step.before),
+      move?.before && !step.failure ? picture(move.before, move) : step.after || step.before ? picture(step.after || step.before) : el("div.screen.frameless", el("span.missing", step.name)),
       el("span.caption", mark(step.status), el("b", String(step.index)), el("span.muted", duration(step.cost.ms))),
+      el("span.cost", costTag(step.cost)),
       el("span.label", step.label),
     );
     return attrs(shot, { title: step.label, "data-step": step.index });
@@ -29,12 +30,12 @@ function attemptDetails({ result }) {
     el("span.muted", task.status === "skipped" ? "not run" : dotted(duration(task.ms), task.failure?.message))));
   return el("div.more",
     tasks && fold(count(tasks.length, "task"), false, tasks),
-    result?.values && fold("Named results", false, el("pre", JSON.stringify(result.values, null, 2))),
-    result?.logcat && fold("Logcat", false, el("pre.logcat", result.logcat)),
+    result?.values && fold("Named results", false, copyable("pre", JSON.stringify(result.values, null, 2))),
+    result?.logcat && fold("Logcat", false, copyable("pre.logcat", result.logcat)),
   );
 }
 
-/** The parts of a scenario's page that stay while its steps are walked through. @param {Scenario} scenario @param {Attempt | undefined} attempt */
+/** The parts of a scenario's page that stay from one step to the next. @param {Scenario} scenario @param {Attempt | undefined} attempt */
 function scenarioView(scenario, attempt) {
   const { job } = scenario, result = attempt?.result;
   const failure = attempt ? result?.failure : scenario.result?.failure;
@@ -55,8 +56,8 @@ function scenarioView(scenario, attempt) {
     failure && !shownByStep && failureNote(failure, result?.status ?? scenario.verdict),
     !attempt && !failure && el("p.muted", "This scenario has not run."),
     attempt?.steps.length && filmstrip(scenario, attempt),
-    el("div.stage"),
-    remarks([...scenario.notices, ...attempt?.notices ?? []]),
+    el("div.step-view"),
+    noticeList([...scenario.notices, ...attempt?.notices ?? []]),
     attempt && attemptDetails(attempt),
   );
 }

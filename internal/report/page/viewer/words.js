@@ -10,6 +10,7 @@ const verdicts = /** @type {Verdict[]} */ (Object.keys(marks));
 const causes = {
   assertion: "Assertion failed", "not-found": "Target not found", crash: "App crashed", timeout: "Timed out",
   step: "Step failed", device: "Device error", model: "Model error", interrupted: "Interrupted",
+  "not-replayed": "Not replayed",
 };
 
 /** @param {Verdict} verdict */
@@ -31,7 +32,7 @@ function count(n, noun) {
 }
 
 /** @param {string} time */
-function moment(time) {
+function dateTime(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
@@ -55,6 +56,12 @@ function usage(cost) {
   );
 }
 
+/** Whether answers were paid for or replayed; nothing if none was needed. @param {Cost} cost */
+function costTag(cost) {
+  if (cost.calls) return attrs(el("span.paid", count(cost.calls, "call")), { title: usage(cost) });
+  return cost.replay_hits > 0 && el("span.replayed", "replayed");
+}
+
 /** A bar of where the time went. @param {Cost} cost */
 function timeSplit(cost) {
   const shares = Object.entries({ model: cost.model_ms, device: cost.device_ms, waiting: cost.waiting_ms });
@@ -64,5 +71,6 @@ function timeSplit(cost) {
     return segment;
   });
   const legend = shares.map(([kind, ms]) => el("span", el(`i.${kind}`), `${kind} `, el("b", duration(ms))));
-  return el("div.split", el("div.bar", segments), el("div.legend", legend));
+  return el("div.split", el("div.bar", segments), el("div.legend", legend,
+    cost.sleep_ms && cost.sleep_ms < cost.ms && el("span", "of all this, sleep steps ", el("b", duration(cost.sleep_ms)))));
 }

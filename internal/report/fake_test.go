@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -32,8 +33,8 @@ var (
 // hostile tries to break out of every output.
 const hostile = "</script><img src=x onerror=\"window.hacked=1\"><!--<script>]]>\x1b[2J\x1b]0;title\a\x00\u009b\u202e\uffff\n::error::forged\n##[error]forged |`x`"
 
-// A stage is a Reporter in a temporary folder, and the run that feeds it.
-type stage struct {
+// A fakeRun is a Reporter in a temporary folder, and the run that feeds it.
+type fakeRun struct {
 	*Reporter
 	t    testing.TB
 	out  bytes.Buffer
@@ -42,8 +43,8 @@ type stage struct {
 	jobs int
 }
 
-func newStage(t testing.TB, o Options, env ...string) *stage {
-	s := &stage{t: t}
+func newRun(t testing.TB, o Options, env ...string) *fakeRun {
+	s := &fakeRun{t: t}
 	if o.RunDir == "" {
 		o.RunDir = t.TempDir()
 	}
@@ -66,7 +67,7 @@ func newStage(t testing.TB, o Options, env ...string) *stage {
 	return s
 }
 
-func (s *stage) finish() Files {
+func (s *fakeRun) finish() Files {
 	s.sum.Wall = event.Millis(9 * time.Second)
 	s.Sink().Emit(&event.RunEnded{Summary: s.sum})
 	files, err := s.Close()
@@ -74,9 +75,9 @@ func (s *stage) finish() Files {
 	return files
 }
 
-// An actor emits one job's events as a suite would.
-type actor struct {
-	stage   *stage
+// A fakeJob emits one job's events as a suite would.
+type fakeJob struct {
+	run     *fakeRun
 	result  event.Result
 	attempt event.Attempt
 	sink    event.Sink
@@ -85,26 +86,26 @@ type actor struct {
 	padding int // bytes added to each JPEG
 }
 
-func (s *stage) queue(job event.Job) *actor {
+func (s *fakeRun) queue(job event.Job) *fakeJob {
 	s.jobs++
 	job.ID = s.jobs
 	s.Sink().For(job.ID, 0).Emit(&event.JobQueued{Job: job})
-	return &actor{stage: s, result: event.Result{Job: job}}
+	return &fakeJob{run: s, result: event.Result{Job: job}}
 }
 
-func (s *stage) job(name string) *actor {
+func (s *fakeRun) job(name string) *fakeJob {
 	return s.queue(event.Job{File: "flows/" + name + ".yaml", Name: name})
 }
 
-func (a *actor) on(device event.Device) *actor {
+func (a *fakeJob) on(device event.Device) *fakeJob {
 	a.attempt = event.Attempt{Number: len(a.result.Attempts) + 1, Device: device, App: "com.example.notes", AppVersion: "4.2", Status: event.Passed}
-	a.sink, a.steps = a.stage.Sink().For(a.result.Job.ID, a.attempt.Number), 0
+	a.sink, a.steps = a.run.Sink().For(a.result.Job.ID, a.attempt.Number), 0
 	a.sink.Emit(&event.AttemptStarted{Device: device})
 	return a.see("Notes", "", "Sign in")
 }
 
-// see shows a screen with a title and rows of text, each 240 of the frame's pixels tall.
-func (a *actor) see(rows ...string) *actor {
+// see shows a screen with a status bar and rows of text, each 240 of the frame's pixels tall.
+func (a *fakeJob) see(rows ...string) *fakeJob {
 	picture := image.NewRGBA(image.Rect(0, 0, 180, 400))
 	draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(picture, image.Rect(0, 0, 180, 40), image.NewUniform(color.RGBA{150, 200, 255, 255}), image.Point{}, draw.Src)
@@ -112,17 +113,17 @@ func (a *actor) see(rows ...string) *actor {
 		(&font.Drawer{Dst: picture, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(16, 40*i+24)}).DrawString(row)
 	}
 	var encoded bytes.Buffer
-	require.NoError(a.stage.t, jpeg.Encode(&encoded, picture, nil))
+	require.NoError(a.run.t, jpeg.Encode(&encoded, picture, nil))
 	return a.show(append(encoded.Bytes(), make([]byte, a.padding)...))
 }
 
-func (a *actor) show(picture []byte) *actor {
+func (a *fakeJob) show(picture []byte) *fakeJob {
 	a.screen = fmt.Sprintf("1080x2400-%016x", xxhash.Sum64(picture))
-	a.sink.Emit(&event.Frame{ID: a.screen, Width: 1080, Height: 2400, JPEG: picture})
+	a.sink.Emit(&event.Frame{ID: a.screen, Width: 1080, Height: 2400, App: [4]int{0, 240, 1079, 2399}, JPEG: picture})
 	return a
 }
 
-func (a *actor) begin(name, prompt string) event.Step {
+func (a *fakeJob) begin(name, prompt string) event.Step {
 	a.steps++
 	info := event.StepInfo{Index: a.steps, Task: "main", Name: name, Label: name + " " + prompt,
 		Place: event.Place{File: a.result.Job.File, Line: 4 + a.steps, Column: 9, Source: "      - " + name + ": " + prompt}}
@@ -133,13 +134,13 @@ func (a *actor) begin(name, prompt string) event.Step {
 		Cost:  event.Cost{Total: 1200 * ms, Model: 800 * ms, Device: 150 * ms, Waiting: 250 * ms, Calls: 1, InputTokens: 1200, OutputTokens: 30, Misses: 1}}
 }
 
-func (a *actor) record(step event.Step) *actor {
+func (a *fakeJob) record(step event.Step) *fakeJob {
 	a.attempt.Cost.Add(step.Cost)
 	a.sink.Emit(&event.StepEnded{Step: step})
 	return a
 }
 
-func (a *actor) tap(target string, then ...string) *actor {
+func (a *fakeJob) tap(target string, then ...string) *fakeJob {
 	step := a.begin("aiTap", target)
 	if then != nil {
 		a.see(then...)
@@ -151,11 +152,11 @@ func (a *actor) tap(target string, then ...string) *actor {
 	return a.record(step)
 }
 
-func (a *actor) check(statement string) *actor { return a.record(a.begin("aiAssert", statement)) }
+func (a *fakeJob) check(statement string) *fakeJob { return a.record(a.begin("aiAssert", statement)) }
 
-func (a *actor) fail(statement string, f event.Failure) *actor {
+func (a *fakeJob) fail(statement string, f event.Failure) *fakeJob {
 	step := a.begin("aiAssert", statement)
-	f.Place = step.Place
+	f.Place = cmp.Or(f.Place, step.Place)
 	step.Status, step.Failure, step.After = f.Cause.Status(), &f, a.screen
 	a.attempt.Status, a.attempt.Logcat = step.Status, "E Notes: about "+statement
 	if a.attempt.Failure == nil {
@@ -165,7 +166,7 @@ func (a *actor) fail(statement string, f event.Failure) *actor {
 	return a.record(step)
 }
 
-func (a *actor) keep(name string, value any) *actor {
+func (a *fakeJob) keep(name string, value any) *fakeJob {
 	if a.attempt.Values == nil {
 		a.attempt.Values = map[string]any{}
 	}
@@ -174,7 +175,7 @@ func (a *actor) keep(name string, value any) *actor {
 	return a
 }
 
-func (a *actor) leave() *actor {
+func (a *fakeJob) leave() *fakeJob {
 	a.sink.Emit(&event.AttemptEnded{Attempt: a.attempt})
 	r := &a.result
 	r.Flaky = a.attempt.Status == event.Passed && r.Status == event.Failed
@@ -183,16 +184,16 @@ func (a *actor) leave() *actor {
 	return a
 }
 
-func (a *actor) end() {
+func (a *fakeJob) end() {
 	if a.sink == nil {
 		a.result.Status, a.result.Failure = event.Skipped, &event.Failure{Cause: event.CauseStep, Message: "an earlier scenario failed"}
 	} else {
 		a.leave()
 	}
-	a.stage.mu.Lock()
-	defer a.stage.mu.Unlock()
-	a.stage.sum.Count(a.result)
-	a.stage.Sink().For(a.result.Job.ID, 0).Emit(&event.JobEnded{Result: a.result})
+	a.run.mu.Lock()
+	defer a.run.mu.Unlock()
+	a.run.sum.Count(a.result)
+	a.run.Sink().For(a.result.Job.ID, 0).Emit(&event.JobEnded{Result: a.result})
 }
 
 var (
@@ -203,7 +204,7 @@ var (
 )
 
 // everyOutcome plays a run in which each kind of result occurs once.
-func (s *stage) everyOutcome() {
+func (s *fakeRun) everyOutcome() {
 	login, count, crash, flaky, moved, lost, skipped := s.job("login"), s.job("count"), s.job("crash"), s.job("flaky"), s.job("moved"), s.job("lost"), s.job("skipped")
 	login.on(pixel).tap("Sign in", "Notes", "Milk").check("a note is shown").keep("first", "Milk").end()
 	count.on(galaxy).tap("Sign in", "Notes", "Milk").check("a note is shown").tap("Add", "Notes", "Milk", "Eggs").fail("there are 3 notes", wrongCount).end()
