@@ -34,6 +34,7 @@ type Phone struct {
 
 	// The link.
 	server            *Server
+	aliasOf           *Phone // if not nil, this is only a second serial of that phone
 	serial, state     string
 	transport         int
 	connected, frozen bool

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -200,6 +201,6 @@ func (s *Server) transport(ctx context.Context, conn net.Conn, serial string, sa
 		_ = binary.Write(conn, binary.LittleEndian, int64(locked(&p.mu, func() int { return p.transport })))
 	}
 	if service, err := readRequest(conn); err == nil {
-		p.open(s.life, ctx, conn, service)
+		cmp.Or(p.aliasOf, p).open(s.life, ctx, conn, service)
 	}
 }

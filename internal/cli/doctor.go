@@ -114,7 +114,7 @@ func (k *checkup) device(ctx context.Context, d attached) (err error) {
 	// The notice comes only if there is a wait, and a checkup does not wait.
 	brief, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	unlock, err := suite.Lock(brief, d.Server, d.Serial, func(string) { giveUp() })
+	unlock, err := suite.Lock(brief, d.server, d.Serial, func(string) { giveUp() })
 	if errors.Is(err, context.Canceled) {
 		k.note("another droidscene is using it, so it was left alone")
 		return nil

@@ -75,7 +75,7 @@ func (b *bench) open(ctx context.Context, serial string) (*phone, error) {
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := suite.Lock(ctx, device.Server, device.Serial, b.notice)
+	unlock, err := suite.Lock(ctx, device.server, device.Serial, b.notice)
 	if err != nil {
 		return nil, exit{suite.ExitUnreachable, err}
 	}

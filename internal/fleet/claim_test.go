@@ -18,7 +18,7 @@ func TestMessagesThatComeTwiceOrLateCountForNothing(t *testing.T) {
 	r := &run{scheduler: suite.NewScheduler(plan, newFarm(plan)), claims: map[string]*claim{}, lastRequest: map[string]uint64{}}
 	numbers := map[string]uint64{"first": 1, "early": 2, "lost": 3, "second": 4, "third": 5}
 	ask := func(claim, serial string) decision {
-		return r.decide(claim, request{Job: 1, Number: numbers[claim], Device: suite.Device{Device: event.Device{Serial: serial}}}).Decision
+		return r.decide(claim, request{Job: 1, Number: numbers[claim], Device: suite.Device{Device: event.Device{Serial: serial}, Phone: serial}}).Decision
 	}
 	tell := func(claim string, number int, body any) {
 		r.onReport(delivery{report: report{Claim: claim, Number: number, Event: &event.Event{Body: body}}})

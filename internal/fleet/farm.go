@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -57,7 +56,5 @@ func (f *farm) devices() []suite.Device {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(byKey), func(a, b suite.Device) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Serial, b.Serial))
-	})
+	return slices.SortedFunc(maps.Values(byKey), suite.CompareDevices)
 }

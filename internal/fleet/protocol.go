@@ -42,8 +42,9 @@ type runHeartbeat struct {
 
 // A queue names the JetStream consumer whose tickets need a certain kind of device.
 type queue struct {
-	ID     int                `json:"id"`
-	Filter suite.DeviceFilter `json:"want"`
+	ID        int                `json:"id"`
+	Filter    suite.DeviceFilter `json:"filter"`
+	CachedFor suite.Kinds        `json:"cached_for,omitempty"`
 }
 
 func (q queue) consumer() string { return "queue-" + strconv.Itoa(q.ID) }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -20,9 +21,12 @@ import (
 // A remoteRun is a run as a worker knows it.
 type remoteRun struct {
 	*conn
-	id     runID
-	queues []queue // guarded by the worker's mutex, as is missed
-	missed int
+	id runID
+
+	// These are guarded by the worker's mutex.
+	queues    []queue
+	announced map[int]time.Time // by queue, when it was first heard of
+	missed    int
 
 	alive   context.Context // ends when nobody is left to report to
 	leave   context.CancelFunc
@@ -37,7 +41,7 @@ type remoteRun struct {
 }
 
 func newRemoteRun(c *conn, id runID) *remoteRun {
-	rr := &remoteRun{conn: c, id: id, fetched: map[string]bool{}}
+	rr := &remoteRun{conn: c, id: id, fetched: map[string]bool{}, announced: map[int]time.Time{}}
 	rr.alive, rr.leave = context.WithCancel(context.Background())
 	rr.running, rr.stop = context.WithCancel(rr.alive)
 	return rr

@@ -82,11 +82,12 @@ func (r *run) loop(interruptible context.Context) error {
 		for _, q := range r.scheduler.Queues()[r.posted:] {
 			r.posted++
 			jobs := ticketsOf(q)
-			background(func() error { return r.post(ctx, queue{q.ID, q.Filter}, jobs) })
+			background(func() error { return r.post(ctx, queue{q.ID, q.Filter, q.CachedFor}, jobs) })
 		}
 		select {
 		case heartbeat := <-heartbeats:
 			r.onHeartbeat(heartbeat)
+			r.scheduler.SetDevices(r.farm.devices())
 		case d := <-reports:
 			r.onReport(d)
 		case <-ticker.C:
@@ -127,6 +128,7 @@ func (r *run) discoverWorkers(ctx context.Context, heartbeats <-chan workerHeart
 		case heartbeat := <-heartbeats:
 			r.onHeartbeat(heartbeat)
 		case <-ctx.Done():
+			r.scheduler.SetDevices(r.farm.devices())
 			return
 		}
 	}
@@ -145,7 +147,6 @@ func (r *run) onHeartbeat(heartbeat workerHeartbeat) {
 			c.missed, c.due = 0, 0
 		}
 	}
-	r.scheduler.SetDevices(r.farm.devices())
 }
 
 // tick counts a missed heartbeat against every worker and attempt, if NATS is there.

@@ -33,6 +33,7 @@ func TestAFarmEndsAsALocalRunDoes(t *testing.T) {
 		"fail fast":   {Scenarios: Marks(t, "x", "bad", "y"), FailFast: true},
 		"setup":       {Scenarios: Marks(t, "x", "y"), Setup: Marks(t, "setup")[0]},
 		"setup fails": {Scenarios: Marks(t, "x", "y"), Setup: Marks(t, "bad")[0]},
+		"repeat":      {Scenarios: Marks(t, "flaky", "y"), Repeat: 2},
 		"each device": {Scenarios: Marks(t, "x", "y"), EachDevice: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -66,6 +67,29 @@ func TestScenariosGoToTheDevicesThatTheyAskFor(t *testing.T) {
 	assert.Equal(t, 1, tr.Peak())
 	assert.Contains(t, results[2].Failure.Message, "no worker has a device with API 36 or later; they offer a on one (Sim Phone, Android 14, API 34)")
 	assert.Contains(t, results[3].Failure.Message, "no worker has a device zz")
+}
+
+func TestAScenarioGoesToTheWorkerThatCanReplayIt(t *testing.T) {
+	t.Parallel()
+	h, phone, tablet := newNATS(t, time.Minute), NewRack(t, sim.PhoneOptions{Serial: "a", Model: "Phone"}), NewRack(t, sim.PhoneOptions{Serial: "b", Model: "Tablet"})
+	h.worker("one", phone)
+	h.worker("two", tablet)
+	scenarios := Marks(t, "x", "y", "z")
+	exit, _ := h.submit(suite.Plan{Scenarios: scenarios, RunDir: CachedFor(t, scenarios, "Tablet", "Tablet", "Phone")}).end(t)
+	assert.Equal(t, suite.ExitPassed, exit)
+	assert.Equal(t, []string{"z@a"}, phone.Marks())
+	assert.Equal(t, []string{"x@b", "y@b"}, tablet.Marks())
+}
+
+func TestAWorkerOffersAPhoneWithTwoSerialsOnce(t *testing.T) {
+	t.Parallel()
+	h, rack := newNATS(t, longLease), NewRack(t, Phones("usb")...)
+	rack.AddAlias(rack.Phones[0], "192.0.2.7:5555")
+	h.worker("w", rack)
+	_, results := h.submit(suite.Plan{Scenarios: Marks(t, "x", "y", "z")}).end(t)
+	assert.Equal(t, []string{"x passed @usb", "y passed @usb", "z passed @usb"}, Brief(results))
+	_, results = h.submit(suite.Plan{Scenarios: Marks(t, "x"), EachDevice: true}).end(t)
+	assert.Len(t, results, 1)
 }
 
 func TestARunSaysWhatTheFarmLacks(t *testing.T) {

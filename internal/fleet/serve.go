@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -41,25 +42,38 @@ type source struct {
 	queue queue
 }
 
-// sources lists the queues that a device can serve: the oldest run's first, and
-// within a run first those that not every device can.
+// sources lists the queues that a device can serve: the oldest run's first. Within a run, those
+// that not every device can serve come first, and those that other kinds of device can replay last.
 func (w *worker) sources(key string) (d suite.Device, sources []source) {
-	d = w.pool.Device(key)
+	// Of a phone's serials, the first that suits a queue serves it.
+	var earlier []suite.Device
+	d, devices := w.pool.Device(key), w.devices()
+	for _, other := range devices {
+		if other.Key() == key {
+			break
+		} else if other.Phone == d.Phone {
+			earlier = append(earlier, other)
+		}
+	}
+	rank := func(s source) int {
+		rank := s.queue.CachedFor.Rank(d)
+		if rank != suite.CachedElsewhere && (len(s.queue.Filter.Serials) == 1 || !s.queue.Filter.Requires.IsZero()) {
+			return rank - suite.CachedElsewhere
+		}
+		return rank
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, rr := range w.runs {
-		var open []source
+		first := len(sources)
 		for _, q := range rr.queues {
-			if !q.Filter.Matches(d) {
-				continue
-			}
-			if len(q.Filter.Serials) == 1 || !q.Filter.Requires.IsZero() {
+			// The devices that can replay a queue get a head start on it.
+			early := q.CachedFor.Rank(d) == suite.CachedElsewhere && time.Since(rr.announced[q.ID]) < 2*w.interval()
+			if q.Filter.Matches(d) && !early && !slices.ContainsFunc(earlier, q.Filter.Matches) {
 				sources = append(sources, source{rr, q})
-			} else {
-				open = append(open, source{rr, q})
 			}
 		}
-		sources = append(sources, open...)
+		slices.SortStableFunc(sources[first:], func(a, b source) int { return rank(a) - rank(b) })
 	}
 	return d, sources
 }

@@ -192,6 +192,9 @@ func (w *worker) onHeartbeat(heartbeat runHeartbeat) {
 	}
 	rr := w.runs[slices.IndexFunc(w.runs, isSender)]
 	rr.queues, rr.missed = heartbeat.Queues, 0
+	for _, q := range rr.queues {
+		rr.announced[q.ID] = cmp.Or(rr.announced[q.ID], time.Now())
+	}
 	if heartbeat.Stopping {
 		rr.queues = nil
 		rr.stop()

@@ -26,22 +26,25 @@ func (s *Scheduler) SetDevices(devices []Device) {
 		}
 	}
 	if !s.orderFixed {
-		s.longestFirst()
+		s.orderSharedQueues()
 	}
 }
 
 // ExtendWait gives missing devices the plan's grace time, from now, to turn up.
 func (s *Scheduler) ExtendWait() { s.waitUntil = time.Now().Add(s.plan.Grace) }
 
-// addJobsFor gives a new device its own job for each scenario, under EachDevice.
+// addJobsFor gives a new phone its own job for each scenario, under EachDevice.
 func (s *Scheduler) addJobsFor(d Device) {
 	if !s.plan.EachDevice {
 		return
 	}
 	own := DeviceFilter{Key: d.Key(), Serials: []string{d.Serial}}
-	for i, sc := range s.plan.Scenarios {
-		if s.source.Filter(sc).Matches(d) {
-			s.assigned[i] = true
+	for i, sc := range s.scenarios {
+		if s.source.Filter(sc.Scenario).Matches(d) && !s.assigned[i][d.Phone] {
+			if s.assigned[i] == nil {
+				s.assigned[i] = map[string]bool{}
+			}
+			s.assigned[i][d.Phone] = true
 			s.add(sc, s.queueFor(own), d.Serial)
 		}
 	}
@@ -53,8 +56,8 @@ func (s *Scheduler) forEachUnassigned(f func(scenario int, filter DeviceFilter))
 	if !s.plan.EachDevice {
 		return
 	}
-	for i, sc := range s.plan.Scenarios {
-		filter, covered := s.source.Filter(sc), s.assigned[i]
+	for i, sc := range s.scenarios {
+		filter, covered := s.source.Filter(sc.Scenario), len(s.assigned[i]) > 0
 		for _, serial := range filter.Serials {
 			one := filter
 			one.Serials = []string{serial}
@@ -72,7 +75,7 @@ func (s *Scheduler) forEachUnassigned(f func(scenario int, filter DeviceFilter))
 // addUnassignedJobs makes those jobs, so that they get a result, and none after them.
 func (s *Scheduler) addUnassignedJobs() {
 	s.forEachUnassigned(func(i int, filter DeviceFilter) {
-		s.add(s.plan.Scenarios[i], s.queueFor(filter), strings.Join(filter.Serials, ","))
+		s.add(s.scenarios[i], s.queueFor(filter), strings.Join(filter.Serials, ","))
 	})
 	s.plan.EachDevice = false
 }

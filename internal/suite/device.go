@@ -1,10 +1,12 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"droidscene/adb"
 	"droidscene/event"
 	"droidscene/internal/script"
 )
@@ -14,6 +16,8 @@ type Device struct {
 	event.Device
 	Server string `json:"server"`           // the address of its adb server
 	Worker string `json:"worker,omitempty"` // on a farm, the worker that offers it
+	// Phone is the same for all the serials of one phone.
+	Phone string `json:"phone"`
 	// Problem says why it cannot be used now, and what to do about it.
 	Problem string `json:"trouble,omitempty"`
 	// Starting marks a problem that should pass by itself, such as a boot.
@@ -23,6 +27,11 @@ type Device struct {
 // Key tells devices apart: two servers may each have an emulator-5554.
 func (d Device) Key() string { return d.Worker + "|" + d.Server + "|" + d.Serial }
 
+// Kind is the same for devices that can usually replay each other's recordings.
+func (d Device) Kind() string { return kindOf(d.Device) }
+
+func kindOf(d event.Device) string { return fmt.Sprintf("%s, API %d", d.Model, d.API) }
+
 // Ready reports whether the device can take a scenario.
 func (d Device) Ready() bool { return d.Problem == "" }
 
@@ -31,6 +40,17 @@ func (d Device) String() string {
 		return d.Serial
 	}
 	return d.Serial + " on " + d.Host
+}
+
+// CompareDevices orders devices by name, but cables first: they are the better way to a phone that has two.
+func CompareDevices(a, b Device) int {
+	link := func(d Device) int {
+		if adb.OverNetwork(d.Serial) {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(link(a)-link(b), cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Server, b.Server), cmp.Compare(a.Serial, b.Serial))
 }
 
 // A DeviceFilter says which devices can run a job. An empty field leaves it open.

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -34,6 +35,8 @@ type history struct {
 type record struct {
 	Passed bool         `json:"passed"`
 	Took   event.Millis `json:"ms,omitempty"`
+	// Kinds are those of the devices on which it has passed with a model, and so has a cache; newest last.
+	Kinds []string `json:"devices,omitempty"`
 }
 
 type historyFile struct {
@@ -81,22 +84,53 @@ func fileKey(file string) string {
 	return filepath.ToSlash(filepath.Clean(file))
 }
 
+// scenarioKey tells the rows of a file's examples apart too.
+func scenarioKey(job event.Job) string {
+	if job.Example == "" {
+		return fileKey(job.File)
+	}
+	return fileKey(job.File) + "#" + job.Example
+}
+
+// cachedFor lists those of the kinds that a scenario has passed on, sorted.
+func (h *history) cachedFor(job event.Job, kinds map[string]bool) []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(h.past[scenarioKey(job)].Kinds)), func(kind string) bool { return !kinds[kind] })
+}
+
+func (h *history) knowsKinds() bool {
+	for _, entry := range h.past {
+		if len(entry.Kinds) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func addKinds(kinds []string, newer ...string) []string {
+	const most = 16
+	kinds = append(slices.DeleteFunc(kinds, func(kind string) bool { return slices.Contains(newer, kind) }), newer...)
+	return kinds[max(0, len(kinds)-most):]
+}
+
 // expected is a scenario's last time. One that is not known may be the longest of all.
-func (h *history) expected(file string) time.Duration {
-	if took := h.past[fileKey(file)].Took; took > 0 {
+func (h *history) expected(job event.Job) time.Duration {
+	if took := h.past[scenarioKey(job)].Took; took > 0 {
 		return took.Duration()
 	}
 	return math.MaxInt64
 }
 
 // note records a result. A file that ran several times passed only if it always did.
-func (h *history) note(r event.Result) {
-	key := fileKey(r.Job.File)
+func (h *history) note(r event.Result, usesModel bool) {
+	key := scenarioKey(r.Job)
 	entry, known := h.fresh[key]
 	entry.Passed = r.Status == event.Passed && (entry.Passed || !known)
 	// Only a pass shows how long the whole scenario takes.
 	if r.Status == event.Passed {
-		entry.Took = max(entry.Took, r.Attempts[len(r.Attempts)-1].Cost.Total)
+		last := r.Attempts[len(r.Attempts)-1]
+		if entry.Took = max(entry.Took, last.Cost.Total); usesModel {
+			entry.Kinds = addKinds(entry.Kinds, kindOf(last.Device))
+		}
 	}
 	h.fresh[key] = entry
 }
@@ -131,6 +165,7 @@ func (h *history) merge() error {
 		if entry.Took == 0 {
 			entry.Took = past[key].Took
 		}
+		entry.Kinds = addKinds(past[key].Kinds, entry.Kinds...)
 		file.Scenarios[key] = entry
 	}
 	data, err := json.MarshalIndent(file, "", " ")

@@ -40,6 +40,11 @@ func openLocal(ctx context.Context, plan Plan, host Host, notices event.Sink) (*
 		l.servers = append(l.servers, address(server))
 	}
 
+	if l.all || len(l.serials) > 1 {
+		past, _ := readHistory(plan.RunDir) // the scheduler warns of an error
+		options.Describe = past.knowsKinds()
+	}
+
 	var own []*adb.Server
 	shared := false
 	for _, sc := range plan.Scenarios {
@@ -104,11 +109,13 @@ func (l *local) chooseOnly(sc *script.Scenario) error {
 	return nil
 }
 
+// listings has one entry for each phone.
 func (l *local) listings(filter DeviceFilter) []adb.Listing {
 	var list []adb.Listing
+	phones := map[string]bool{}
 	for _, d := range l.pool.Devices() {
-		if listing, listed := l.pool.listing(d); listed && slices.Contains(filter.Servers, d.Server) {
-			list = append(list, listing)
+		if listing, listed := l.pool.listing(d); listed && slices.Contains(filter.Servers, d.Server) && !phones[d.Phone] {
+			list, phones[d.Phone] = append(list, listing), listing.Ready() == nil
 		}
 	}
 	return list

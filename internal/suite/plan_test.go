@@ -39,6 +39,8 @@ func TestRulesOfARun(t *testing.T) {
 		"fail fast":       {suite.Plan{Scenarios: Marks(t, "x", "bad", "y"), FailFast: true}, 1, []string{"x passed @a", "bad failed @a", "y skipped"}},
 		"flaky":           {suite.Plan{Scenarios: Marks(t, "flaky", "y"), Retry: 2, FailFast: true}, 0, []string{"flaky passed flaky @a @a", "y passed @a"}},
 		"retries run out": {suite.Plan{Scenarios: Marks(t, "bad"), Retry: 2}, 1, []string{"bad failed @a @a @a"}},
+		"repeat":          {suite.Plan{Scenarios: Marks(t, "flaky", "y"), Repeat: 2}, 1, []string{"flaky #1 failed @a", "y #1 passed @a", "flaky #2 passed @a", "y #2 passed @a"}},
+		"repeat on each":  {suite.Plan{Scenarios: Marks(t, "x"), Repeat: 2, EachDevice: true}, 0, []string{"x #1 passed @a", "x #2 passed @a"}},
 		"no second buy":   {suite.Plan{Scenarios: Marks(t, "flaky"+noRestart), Retry: 2}, 1, []string{"flaky failed @a"}},
 		"1 beats 3":       {suite.Plan{Scenarios: Marks(t, "x\nandroid: {deviceId: gone}", "bad")}, 1, []string{"x errored", "bad failed @a"}},
 		"setup":           {suite.Plan{Setup: setup("flaky"), Scenarios: Marks(t, "x"), Retry: 1}, 0, []string{"flaky passed flaky @a @a", "x passed @a"}},
@@ -94,6 +96,21 @@ func TestLongestFirstOnlyWhereDevicesShare(t *testing.T) {
 			}
 		}
 		assert.Equal(t, want, strings.Join(order, " "))
+	}
+}
+
+func TestAScenarioGoesToTheKindOfPhoneThatItIsCachedFor(t *testing.T) {
+	t.Parallel()
+	for want, kinds := range map[string][]string{
+		"s0000@b":          {"Tablet"},
+		"s0000@b s0001@a":  {"Tablet", "Phone"},
+		"s0000@a s0001@b":  {"Gone", "Tablet"},
+		"s0000@b s0001@a ": {"Tablet", "Tablet"}, // no phone waits while there is work
+	} {
+		scenarios, rack := Marks(t, Numbered(len(kinds))...), NewRack(t, sim.PhoneOptions{Serial: "a", Model: "Phone"}, sim.PhoneOptions{Serial: "b", Model: "Tablet"})
+		exit, _ := run(t, suite.Plan{Scenarios: scenarios, Devices: all, RunDir: CachedFor(t, scenarios, kinds...)}, rack)
+		assert.Equal(t, suite.ExitPassed, exit)
+		assert.ElementsMatch(t, strings.Fields(want), rack.Marks())
 	}
 }
 

@@ -19,7 +19,8 @@ type policy struct {
 // people would wonder. acted is false only if that attempt surely ran no step.
 func (p policy) again(attempts []event.Attempt, acted bool) (again bool, why string) {
 	last := attempts[len(attempts)-1]
-	if last.Status == event.Passed || last.Status == event.Interrupted {
+	// A retry bypasses the cache, so it could not replay either.
+	if last.Status == event.Passed || last.Status == event.Interrupted || last.Failure != nil && last.Failure.Cause == event.CauseNotReplayed {
 		return false, ""
 	}
 	restarts := 0
@@ -29,17 +30,18 @@ func (p policy) again(attempts []event.Attempt, acted bool) (again bool, why str
 		}
 	}
 	retries := len(attempts) - restarts
+	ended, device := last.Status, Device{Device: last.Device}
 	switch lost := LostDevice(last); {
 	case !lost && retries > p.retries:
 		return false, ""
 	case p.noRestart && acted:
-		return false, "is not run again, because it forbids a restart"
+		return false, fmt.Sprintf("%s on %s, and is not run again, because it forbids a restart", ended, device)
 	case lost && restarts > maxRestarts:
 		return false, fmt.Sprintf("is given up, having lost its device %d times", restarts)
 	case lost:
-		return true, "lost its device, and starts over when one is free"
+		return true, fmt.Sprintf("lost its device, %s, and starts over when one is free", device)
 	}
-	return true, fmt.Sprintf("is tried again (retry %d of %d)", retries, p.retries)
+	return true, fmt.Sprintf("%s on %s, and is tried again (retry %d of %d)", ended, device, retries, p.retries)
 }
 
 // LostDevice reports whether an attempt ended in a device error.

@@ -52,6 +52,7 @@ func TestRestartsAndRetriesAreCountedApart(t *testing.T) {
 		{[]event.Attempt{lost, lost, lost, fail}, true},
 		{[]event.Attempt{fail, lost, lost, lost}, true},
 		{[]event.Attempt{outage}, true},
+		{[]event.Attempt{Unfinished(event.CauseNotReplayed, "not recorded yet")}, false},
 		{[]event.Attempt{outage, fail}, false},
 		{[]event.Attempt{lost, fail, lost, lost, lost}, false},
 	} {
@@ -72,7 +73,7 @@ const holdVariable = "DROIDSCENE_TEST_HOLD_LOCK"
 
 func TestMain(m *testing.M) {
 	if serial := os.Getenv(holdVariable); serial != "" {
-		unlock, err := Lock(context.Background(), "lab.test:5037", serial, nil)
+		unlock, err := awaitLock(context.Background(), serial, []string{serial}, nil)
 		fmt.Println(err)
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		unlock()
@@ -94,7 +95,7 @@ func TestAKilledProcessLeavesNoLock(t *testing.T) {
 	require.Equal(t, "<nil>\n", line)
 
 	var notified []string
-	unlock, err := Lock(t.Context(), "lab.test:5037", serial, func(text string) {
+	unlock, err := awaitLock(t.Context(), serial, []string{serial}, func(text string) {
 		notified = append(notified, text)
 		assert.NoError(t, holder.Process.Kill())
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +20,7 @@ type Pool struct {
 	host    Host
 	options PoolOptions
 	changed chan struct{}
+	compare chan struct{} // receives when a device is held back for a comparison
 	stop    context.CancelFunc
 	spawn   func(func(context.Context)) // runs until Close
 	tasks   sync.WaitGroup
@@ -45,7 +45,8 @@ type PoolOptions struct {
 func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
 	host.RetryDelay, o.Grace = cmp.Or(host.RetryDelay, time.Second), cmp.Or(o.Grace, defaultGrace)
 	host.Servers = distinct(host.Servers)
-	p := &Pool{host: host, options: o, changed: make(chan struct{}, 1), byKey: map[string]*pooledDevice{}, errs: map[string]error{}}
+	p := &Pool{host: host, options: o, changed: make(chan struct{}, 1), compare: make(chan struct{}, 1),
+		byKey: map[string]*pooledDevice{}, errs: map[string]error{}}
 	ctx, p.stop = context.WithCancel(ctx)
 	p.spawn = func(f func(context.Context)) { p.tasks.Go(func() { f(ctx) }) }
 
@@ -68,6 +69,7 @@ func OpenPool(ctx context.Context, host Host, o PoolOptions) *Pool {
 	for _, server := range host.Servers {
 		p.spawn(func(ctx context.Context) { p.track(ctx, server) })
 	}
+	p.spawn(p.compareDevices)
 	p.awaitDescriptions(ctx)
 	return p
 }
@@ -94,14 +96,16 @@ func (p *Pool) Close() {
 // Changed receives after Devices may have changed. It has one reader.
 func (p *Pool) Changed() <-chan struct{} { return p.changed }
 
-func (p *Pool) signal() {
+func (p *Pool) signal() { notify(p.changed) }
+
+func notify(to chan<- struct{}) {
 	select {
-	case p.changed <- struct{}{}:
+	case to <- struct{}{}:
 	default:
 	}
 }
 
-// Devices lists every device seen so far, by key.
+// Devices lists every device seen so far, in the order of CompareDevices.
 func (p *Pool) Devices() []Device {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -109,9 +113,7 @@ func (p *Pool) Devices() []Device {
 	for _, m := range p.byKey {
 		devices = append(devices, m.view())
 	}
-	slices.SortFunc(devices, func(a, b Device) int {
-		return cmp.Or(strings.Compare(a.Server, b.Server), strings.Compare(a.Serial, b.Serial))
-	})
+	slices.SortFunc(devices, CompareDevices)
 	return devices
 }
 
@@ -144,7 +146,7 @@ func (p *Pool) setError(name string, err error) {
 // TryLock keeps other processes from d until unlock is called. It returns
 // neither a function nor an error if one of them has it. An error sets d aside.
 func (p *Pool) TryLock(d Device) (unlock func(), err error) {
-	if unlock, err = tryLock(p.host.LockDir, d.Server, d.Serial); err != nil {
+	if unlock, err = tryLock(p.host.LockDir, d.Serial, p.lockNames(d)); err != nil {
 		p.Fail(d, err.Error())
 	}
 	return unlock, err

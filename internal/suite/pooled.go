@@ -29,6 +29,8 @@ type pooledDevice struct {
 
 	startDeadline time.Time // until when it may be starting up; zero once it has been online
 	describing    bool
+	comparing     bool // with others, to see whether they are one phone
+	wasOnline     bool
 	asideReason   string // why it was set aside
 	errorsInRow   int    // device errors in a row
 }
@@ -45,7 +47,7 @@ func (m *pooledDevice) view() Device {
 	case !m.online():
 		d.Problem = m.listing.Ready().Error()
 		d.Starting = time.Now().Before(m.startDeadline) && slices.Contains([]string{"offline", "connecting", "authorizing"}, m.listing.State)
-	case m.describing:
+	case m.describing, m.comparing:
 		d.Problem, d.Starting = fmt.Sprintf("%s has not yet said what it is", d), true
 	}
 	return d
@@ -57,12 +59,16 @@ func (p *Pool) update(server *adb.Server, list []adb.Listing) {
 	defer p.mu.Unlock()
 	defer p.signal()
 	for _, m := range p.byKey {
+		m.wasOnline = m.online()
 		m.listed = m.listed && m.server != server
 	}
 	for _, listing := range list {
 		m := p.findOrAdd(server, listing)
 		m.listing, m.listed = listing, true
 		m.device.Model = cmp.Or(m.device.Model, listing.Model)
+		if m.online() && !m.wasOnline && m.asideReason == "" {
+			p.checkForAliases(m)
+		}
 		if m.online() && !m.startDeadline.IsZero() {
 			m.startDeadline = time.Time{}
 			if m.describing = p.options.Describe; m.describing {
@@ -79,6 +85,7 @@ func (p *Pool) findOrAdd(server *adb.Server, listing adb.Listing) *pooledDevice 
 	if m := p.byKey[d.Key()]; m != nil {
 		return m
 	}
+	d.Phone = d.Key()
 	if len(p.host.Servers) > 1 {
 		d.Host = strings.TrimPrefix(d.Worker+"/"+d.Server, "/")
 	}
@@ -126,7 +133,7 @@ func (p *Pool) describing() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, m := range p.byKey {
-		if m.describing {
+		if m.describing || m.comparing {
 			return true
 		}
 	}
@@ -186,6 +193,7 @@ func (p *Pool) probe(ctx context.Context, m *pooledDevice) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	m.asideReason = ""
+	p.checkForAliases(m)
 	m.setProps(device.Props())
 	p.signal()
 	return true

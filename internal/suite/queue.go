@@ -12,10 +12,33 @@ import (
 type Queue struct {
 	ID     int // from 1
 	Filter DeviceFilter
+	// CachedFor lists the kinds of device on which its jobs can replay, if not all those at hand can.
+	CachedFor Kinds
 
 	waiting []*Job
 	warned  bool
 	sorted  bool
+}
+
+// Kinds are values of Device.Kind.
+type Kinds []string
+
+// The ranks of a queue for a device, best first.
+const (
+	CachedHere = iota
+	NoPreference
+	CachedElsewhere
+)
+
+// Rank says how well d suits the jobs that are cached for these kinds.
+func (k Kinds) Rank(d Device) int {
+	switch {
+	case len(k) == 0:
+		return NoPreference
+	case slices.Contains(k, d.Kind()):
+		return CachedHere
+	}
+	return CachedElsewhere
 }
 
 // Waiting lists the queue's jobs, next first, until the scheduler next changes.
@@ -29,10 +52,10 @@ func (q *Queue) remove(j *Job) {
 	}
 }
 
-func (s *Scheduler) queueFor(filter DeviceFilter) *Queue {
-	key := fmt.Sprintf("%#v", filter)
+func (s *Scheduler) queueFor(filter DeviceFilter, cachedFor ...string) *Queue {
+	key := fmt.Sprintf("%#v %q", filter, cachedFor)
 	if s.queues[key] == nil {
-		s.queues[key] = &Queue{ID: len(s.queues) + 1, Filter: filter}
+		s.queues[key] = &Queue{ID: len(s.queues) + 1, Filter: filter, CachedFor: cachedFor}
 	}
 	return s.queues[key]
 }
@@ -46,16 +69,17 @@ func (s *Scheduler) Queues() []*Queue {
 	return queues
 }
 
-// Next returns the job that d should run next, or nil.
-func (s *Scheduler) Next(d Device) *Job {
+// Next returns the job that d should run next, or nil. It leaves out the queues that rank after worst.
+func (s *Scheduler) Next(d Device, worst int) *Job {
 	var next *Job
 	for _, q := range s.queues {
-		if !q.Filter.Matches(d) {
+		rank := q.CachedFor.Rank(d)
+		if !q.Filter.Matches(d) || rank > worst {
 			continue
 		}
 		i := slices.IndexFunc(q.waiting, func(j *Job) bool { return !s.avoids(j, d) })
-		if i >= 0 && (next == nil || byPriority(q.waiting[i], next) < 0) {
-			next = q.waiting[i]
+		if i >= 0 && (next == nil || rank < worst || byPriority(q.waiting[i], next) < 0) {
+			next, worst = q.waiting[i], rank
 		}
 	}
 	return next
@@ -74,26 +98,33 @@ func (s *Scheduler) avoids(j *Job, d Device) bool {
 	})
 }
 
-// longestFirst reorders the jobs that several devices share. What one device
-// runs alone stays as given, since a file may build on the one before it.
-func (s *Scheduler) longestFirst() {
+// orderSharedQueues sorts the jobs that several phones share: by the kind of device that they are
+// cached for, then longest first. What one phone runs alone stays as given, since a file may build on the one before it.
+func (s *Scheduler) orderSharedQueues() {
 	if s.plan.Concurrent == 1 {
 		return
 	}
-	for _, q := range s.queues {
-		matching := 0
+	for _, q := range s.Queues() {
+		phones, kinds := map[string]bool{}, map[string]bool{}
 		for _, d := range s.devices {
 			if q.Filter.Matches(d) {
-				matching++
+				phones[d.Phone], kinds[d.Kind()] = true, true
 			}
 		}
-		if matching < 2 || q.sorted {
+		if len(phones) < 2 || q.sorted {
 			continue
 		}
-		q.sorted = true
-		for _, j := range q.waiting {
-			j.expected = s.history.expected(j.File)
+		jobs := q.waiting
+		for _, j := range jobs {
+			j.expected = s.history.expected(j.Job)
 		}
-		slices.SortFunc(q.waiting, byPriority)
+		slices.SortFunc(jobs, byPriority)
+		q.waiting, q.sorted = nil, true
+		for _, j := range jobs {
+			if cachedFor := s.history.cachedFor(j.Job, kinds); len(cachedFor) < len(kinds) {
+				j.Queue = s.queueFor(q.Filter, cachedFor...)
+			}
+			j.Queue.waiting, j.Queue.sorted = append(j.Queue.waiting, j), true
+		}
 	}
 }

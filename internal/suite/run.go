@@ -44,8 +44,8 @@ type runner struct {
 	scheduler *Scheduler
 	pool      *Pool
 	ended     chan outcome
-	unlock    map[string]func() // by key, the devices that this run holds
-	notified  map[string]bool   // by key, the devices that it has said it waits for
+	unlock    map[string]func() // the phones that this run holds
+	notified  map[string]bool   // the phones that it has said it waits for
 }
 
 type outcome struct {
@@ -64,9 +64,13 @@ func (r *runner) run(ctx context.Context) {
 			interrupt = nil
 			r.scheduler.Interrupt()
 		}
-		for _, d := range devices {
-			r.dispatch(ctx, d)
+		// A job goes to a device that cannot replay it only if no free one can.
+		for _, worst := range []int{NoPreference, CachedElsewhere} {
+			for _, d := range devices {
+				r.dispatch(ctx, d, worst)
+			}
 		}
+		r.unlockIdle()
 		if r.scheduler.Done() {
 			return
 		}
@@ -80,23 +84,24 @@ func (r *runner) run(ctx context.Context) {
 	}
 }
 
-// dispatch starts d's next job, if it is free and has one. A run keeps a device
-// for as long as it has work for it, so that no other run comes between two of
-// its files, and not a moment longer, so that two runs cannot block each other.
-func (r *runner) dispatch(ctx context.Context, d Device) {
-	key := d.Key()
-	if r.scheduler.running[key] != nil {
-		return
-	}
-	job := r.scheduler.Next(d)
-	if job == nil || r.scheduler.Busy(d) {
-		if unlock := r.unlock[key]; unlock != nil {
+// unlockIdle releases the phones that have no job. A run keeps a phone for as long as it has work for it, so that
+// no other run comes between two of its files, and not a moment longer, so that two runs cannot block each other.
+func (r *runner) unlockIdle() {
+	for phone, unlock := range r.unlock {
+		if r.scheduler.running[phone] == nil {
 			unlock()
-			delete(r.unlock, key)
+			delete(r.unlock, phone)
 		}
+	}
+}
+
+// dispatch starts d's next job, if it is free and has one.
+func (r *runner) dispatch(ctx context.Context, d Device, worst int) {
+	if r.scheduler.Busy(d) {
 		return
 	}
-	if r.unlock[key] == nil && !r.acquire(d) {
+	job := r.scheduler.Next(d, worst)
+	if job == nil || r.unlock[d.Phone] == nil && !r.acquire(d) {
 		return
 	}
 	attempt := r.scheduler.Begin(job, d)
@@ -111,9 +116,9 @@ func (r *runner) acquire(d Device) bool {
 	unlock, err := r.pool.TryLock(d)
 	switch {
 	case unlock != nil:
-		r.unlock[d.Key()] = unlock
-	case err == nil && !r.notified[d.Key()]:
-		r.notified[d.Key()] = true
+		r.unlock[d.Phone] = unlock
+	case err == nil && !r.notified[d.Phone]:
+		r.notified[d.Phone] = true
 		r.scheduler.plan.Events.Notify("%s", inUse(d.String()))
 	}
 	return unlock != nil

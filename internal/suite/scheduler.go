@@ -22,24 +22,26 @@ type DeviceSource interface {
 // A Scheduler holds a run's jobs. It says which may start, decides what follows an
 // attempt, and emits every event outside attempts. One goroutine uses it.
 type Scheduler struct {
-	plan    Plan
-	source  DeviceSource
-	history *history
-	began   time.Time
+	plan      Plan
+	source    DeviceSource
+	scenarios []repetition
+	history   *history
+	began     time.Time
 
 	jobs       []*Job // by ID, from 1
 	queues     map[string]*Queue
-	running    map[string]*Attempt // by device key
+	running    map[string]*Attempt // by phone
 	summary    event.Summary
 	reason     event.Attempt // why nothing more may start, once that is so
 	orderFixed bool          // the order of the jobs is final
 
 	devices   []Device
-	seen      map[string]bool // keys of the devices that have been ready
-	assigned  map[int]bool    // with EachDevice, the scenarios that have a job
-	prepared  map[string]bool // keys of the devices that passed the setup
-	setups    Queue           // setup jobs that wait for a device
-	waitUntil time.Time       // until when a missing device may yet turn up
+	seen      map[string]bool         // keys of the devices that have been ready
+	assigned  map[int]map[string]bool // with EachDevice, by scenario, the phones that have a job for it
+	indexes   map[string]int          // by phone
+	prepared  map[string]bool         // the phones that passed the setup
+	setups    Queue                   // setup jobs that wait for a device
+	waitUntil time.Time               // until when a missing device may yet turn up
 }
 
 // A Job is a scenario that is to get one result.
@@ -62,8 +64,10 @@ func (j *Job) Ended() bool { return j.ended }
 type Attempt struct {
 	Job    *Job
 	Device Device
-	Retry  bool       // an earlier attempt failed, so the cache is not to be trusted
-	Events event.Sink // for what happens during the attempt
+	// DeviceIndex numbers the run's phones from 0, in the order of their first attempts.
+	DeviceIndex int
+	Retry       bool       // an earlier attempt failed, so the cache is not to be trusted
+	Events      event.Sink // for what happens during the attempt
 
 	acted atomic.Bool
 }
@@ -75,9 +79,9 @@ func (a *Attempt) AssumeActed() { a.acted.Store(true) }
 func NewScheduler(plan Plan, source DeviceSource) *Scheduler {
 	plan.Grace = cmp.Or(plan.Grace, defaultGrace)
 	s := &Scheduler{
-		plan: plan, source: source, began: time.Now(),
+		plan: plan, source: source, began: time.Now(), scenarios: repeated(plan.Scenarios, plan.Repeat),
 		queues: map[string]*Queue{}, running: map[string]*Attempt{},
-		seen: map[string]bool{}, assigned: map[int]bool{}, prepared: map[string]bool{},
+		seen: map[string]bool{}, assigned: map[int]map[string]bool{}, indexes: map[string]int{}, prepared: map[string]bool{},
 	}
 	plan.Events.Emit(&plan.Started)
 	var err error
@@ -89,19 +93,37 @@ func NewScheduler(plan Plan, source DeviceSource) *Scheduler {
 		return s
 	}
 	if plan.Setup != nil {
-		s.add(plan.Setup, &s.setups, "")
+		s.add(repetition{Scenario: plan.Setup}, &s.setups, "")
 	}
 	if !plan.EachDevice {
-		for _, sc := range plan.Scenarios {
-			s.add(sc, s.queueFor(source.Filter(sc)), sc.DeviceID)
+		for _, sc := range s.scenarios {
+			s.add(sc, s.queueFor(source.Filter(sc.Scenario)), sc.DeviceID)
 		}
 	}
 	return s
 }
 
-func (s *Scheduler) add(sc *script.Scenario, q *Queue, serial string) *Job {
-	j := &Job{Job: sc.Job, Scenario: sc, Queue: q}
-	j.ID, j.Serial = len(s.jobs)+1, serial
+// repeated repeats the whole list, since a file may build on the one before it.
+func repeated(scenarios []*script.Scenario, times int) (all []repetition) {
+	for round := range max(times, 1) {
+		for _, sc := range scenarios {
+			if all = append(all, repetition{Scenario: sc}); times > 1 {
+				all[len(all)-1].number = round + 1
+			}
+		}
+	}
+	return all
+}
+
+// A repetition is one of a scenario's runs under Plan.Repeat.
+type repetition struct {
+	*script.Scenario
+	number int // from 1; 0 if there is only one
+}
+
+func (s *Scheduler) add(sc repetition, q *Queue, serial string) *Job {
+	j := &Job{Job: sc.Job, Scenario: sc.Scenario, Queue: q}
+	j.ID, j.Serial, j.Repeat = len(s.jobs)+1, serial, sc.number
 	s.jobs = append(s.jobs, j)
 	q.waiting = append(q.waiting, j)
 	s.plan.Events.Emit(&event.JobQueued{Job: j.Job})
@@ -118,7 +140,7 @@ func (s *Scheduler) Job(id int) *Job {
 
 // Busy reports whether d has a job, or as many are running as the plan allows.
 func (s *Scheduler) Busy(d Device) bool {
-	return s.running[d.Key()] != nil || s.plan.Concurrent > 0 && len(s.running) >= s.plan.Concurrent
+	return s.running[d.Phone] != nil || s.plan.Concurrent > 0 && len(s.running) >= s.plan.Concurrent
 }
 
 // Begin starts j on d, or returns nil if that may not happen now. If d has yet
@@ -127,12 +149,15 @@ func (s *Scheduler) Begin(j *Job, d Device) *Attempt {
 	if j.ended || j.running || s.Busy(d) || !j.Queue.Filter.Matches(d) || s.avoids(j, d) {
 		return nil
 	}
-	if s.plan.Setup != nil && !s.prepared[d.Key()] {
+	if s.plan.Setup != nil && !s.prepared[d.Phone] {
 		j = s.setupFor(d)
 	}
 	j.Queue.remove(j)
 	j.running, s.orderFixed = true, true
-	a := &Attempt{Job: j, Device: d}
+	if _, known := s.indexes[d.Phone]; !known {
+		s.indexes[d.Phone] = len(s.indexes)
+	}
+	a := &Attempt{Job: j, Device: d, DeviceIndex: s.indexes[d.Phone]}
 	a.Retry = slices.ContainsFunc(j.attempts, func(outcome event.Attempt) bool { return outcome.Status == event.Failed })
 	sink := s.plan.Events.For(j.ID, len(j.attempts)+1)
 	a.Events = func(e event.Event) {
@@ -143,7 +168,7 @@ func (s *Scheduler) Begin(j *Job, d Device) *Attempt {
 			sink(e)
 		}
 	}
-	s.running[d.Key()] = a
+	s.running[d.Phone] = a
 	a.Events.Emit(&event.AttemptStarted{Device: d.Device})
 	return a
 }
@@ -156,13 +181,13 @@ func (s *Scheduler) setupFor(d Device) *Job {
 			return j
 		}
 	}
-	return s.add(s.plan.Setup, &s.setups, d.Serial)
+	return s.add(repetition{Scenario: s.plan.Setup}, &s.setups, d.Serial)
 }
 
 // End records the outcome of an attempt. The job then waits again, or has its result.
 func (s *Scheduler) End(a *Attempt, outcome event.Attempt) {
 	j, d := a.Job, a.Device
-	delete(s.running, d.Key())
+	delete(s.running, d.Phone)
 	outcome.Number = len(j.attempts) + 1
 	if outcome.Device.API == 0 {
 		outcome.Device = d.Device
@@ -172,7 +197,7 @@ func (s *Scheduler) End(a *Attempt, outcome event.Attempt) {
 	a.Events.Emit(&event.AttemptEnded{Attempt: outcome})
 	if LostDevice(outcome) {
 		j.lostOn = append(j.lostOn, d.Key())
-		delete(s.prepared, d.Key()) // it may come back rebooted or wiped
+		delete(s.prepared, d.Phone) // it may come back rebooted or wiped
 		s.ExtendWait()
 	}
 
@@ -190,7 +215,7 @@ func (s *Scheduler) End(a *Attempt, outcome event.Attempt) {
 	}
 	switch passed, setup := s.finish(j, event.Attempt{}) == event.Passed, j.Queue == &s.setups; {
 	case passed && setup:
-		s.prepared[d.Key()] = true
+		s.prepared[d.Phone] = true
 	case !passed && setup:
 		s.Stop(skipped("the setup file %s did not pass", j.File))
 	case !passed && s.plan.FailFast:
@@ -212,7 +237,7 @@ func (s *Scheduler) finish(j *Job, reason event.Attempt) event.Status {
 	s.summary.Count(result)
 	// That some of a file's tasks pass does not clear the file.
 	if j.Queue != &s.setups && (!j.Scenario.Pruned || result.Status != event.Passed) {
-		s.history.note(result)
+		s.history.note(result, j.Scenario.NeedsModel())
 	}
 	s.plan.Events.For(j.ID, 0).Emit(&event.JobEnded{Result: result})
 	return result.Status

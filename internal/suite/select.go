@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,7 +17,7 @@ type Selection struct {
 	// Tags keeps the scenarios with any of these tags, and SkipTags then drops
 	// those with any of its own. Each value may be a list with commas.
 	Tags, SkipTags []string
-	// Shard is "I/N": the I-th of N equal parts, from 1.
+	// Shard is "I/N": the I-th of N parts, from 1.
 	Shard string
 	// LastFailed keeps the scenarios whose last result in RunDir was not a pass.
 	LastFailed bool
@@ -63,8 +65,8 @@ func overlap(a, b []string) bool {
 	})
 }
 
-// byShard deals the files out like cards, in the order of their paths, so that
-// every machine agrees on the parts whatever its shell made of a glob.
+// byShard goes by each scenario's own path alone. So every machine agrees on the parts,
+// and a scenario stays with its shard's cache when others are added or removed.
 func (s Selection) byShard(scenarios []*script.Scenario) ([]*script.Scenario, error) {
 	if s.Shard == "" {
 		return scenarios, nil
@@ -75,17 +77,19 @@ func (s Selection) byShard(scenarios []*script.Scenario) ([]*script.Scenario, er
 	if errIndex != nil || errCount != nil || index < 1 || index > count {
 		return nil, fmt.Errorf("--shard %q is not I/N with I from 1 to N, such as 2/4", s.Shard)
 	}
-	keys, deck := make([]string, len(scenarios)), make([]int, len(scenarios))
-	for i, sc := range scenarios {
-		keys[i], deck[i] = fileKey(sc.Job.File), i
+	return slices.DeleteFunc(scenarios, func(sc *script.Scenario) bool { return shardOf(scenarioKey(sc.Job), count) != index-1 }), nil
+}
+
+// shardOf is Lamping and Veach's jump consistent hash: one more shard moves only the scenarios that go to it.
+// Users' caches depend on it, so it must never change.
+func shardOf(key string, count int) (shard int) {
+	sum := sha256.Sum256([]byte(key))
+	state := binary.BigEndian.Uint64(sum[:])
+	for next := 0.0; next < float64(count); {
+		shard, state = int(next), state*2862933555777941757+1
+		next = float64(shard+1) * (1 << 31 / float64(state>>33+1))
 	}
-	slices.SortStableFunc(deck, func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
-	for place, i := range deck {
-		if place%count != index-1 {
-			scenarios[i] = nil
-		}
-	}
-	return slices.DeleteFunc(scenarios, func(sc *script.Scenario) bool { return sc == nil }), nil
+	return shard
 }
 
 func (s Selection) byLastResult(scenarios []*script.Scenario) ([]*script.Scenario, error) {
@@ -98,7 +102,7 @@ func (s Selection) byLastResult(scenarios []*script.Scenario) ([]*script.Scenari
 	}
 	anyKnown := false
 	scenarios = slices.DeleteFunc(scenarios, func(sc *script.Scenario) bool {
-		last, known := h.past[fileKey(sc.Job.File)]
+		last, known := h.past[scenarioKey(sc.Job)]
 		anyKnown = anyKnown || known
 		return !known || last.Passed
 	})

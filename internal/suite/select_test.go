@@ -31,7 +31,7 @@ func selected(t *testing.T, scenarios []*script.Scenario, s Selection) (files []
 	return files
 }
 
-func TestShardsAreCompleteEvenAndTheSameInAnyOrder(t *testing.T) {
+func TestShardsAreCompleteAndTheSameInAnyOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		var scenarios []*script.Scenario
@@ -46,11 +46,44 @@ func TestShardsAreCompleteEvenAndTheSameInAnyOrder(t *testing.T) {
 			s := Selection{Shard: fmt.Sprintf("%d/%d", i+1, count)}
 			part := selected(t, scenarios, s)
 			require.ElementsMatch(t, part, selected(t, shuffled, s))
-			require.InDelta(t, float64(len(scenarios))/float64(count), len(part), 0.99)
+			require.Subset(t, selected(t, append(shuffled, scenario("added.yaml")), s), part)
 			union = append(union, part...)
 		}
 		require.ElementsMatch(t, selected(t, scenarios, Selection{}), union)
 	}
+}
+
+func TestShardsAreNearlyEvenAndMoveLittle(t *testing.T) {
+	sizes := make([]int, 4)
+	for i := range 1000 {
+		key := fmt.Sprintf("flows/%d.yaml", i)
+		sizes[shardOf(key, 4)]++
+		assert.Contains(t, []int{shardOf(key, 4), 4}, shardOf(key, 5))
+	}
+	assert.Equal(t, []int{261, 246, 234, 259}, sizes, "a change here moves users' scenarios away from their caches")
+}
+
+func TestEachRowOfExamplesHasItsOwnLastResult(t *testing.T) {
+	dir, ada, bob := t.TempDir(), scenario("a"), scenario("a")
+	ada.Job.Example, bob.Job.Example = "ada", "bob"
+	h, _ := readHistory(dir)
+	h.note(event.Result{Job: ada.Job, Status: event.Passed, Attempts: make([]event.Attempt, 1)}, false)
+	h.note(event.Result{Job: bob.Job, Status: event.Failed}, false)
+	require.NoError(t, h.save())
+	chosen, err := Select([]*script.Scenario{ada, bob}, Selection{LastFailed: true, RunDir: dir})
+	require.NoError(t, err)
+	assert.Equal(t, []*script.Scenario{bob}, chosen)
+}
+
+func TestTheKindsThatAScenarioPassedOnAddUp(t *testing.T) {
+	dir, job := t.TempDir(), event.Job{File: "a"}
+	for model, status := range map[string]event.Status{"Pixel": event.Passed, "Tab": event.Passed, "Old": event.Failed} {
+		h, _ := readHistory(dir)
+		h.note(event.Result{Job: job, Status: status, Attempts: []event.Attempt{{Device: event.Device{Model: model, API: 34}}}}, true)
+		require.NoError(t, h.save())
+	}
+	h, _ := readHistory(dir)
+	assert.Equal(t, []string{"Pixel, API 34", "Tab, API 34"}, h.cachedFor(job, map[string]bool{"Pixel, API 34": true, "Tab, API 34": true, "Old, API 34": true}))
 }
 
 func FuzzShard(f *testing.F) {
@@ -91,7 +124,7 @@ func TestASelectionThatCannotBeMeantIsRefused(t *testing.T) {
 func remember(t *testing.T, dir, file string, statuses ...event.Status) {
 	h, _ := readHistory(dir)
 	for _, status := range statuses {
-		h.note(event.Result{Job: event.Job{File: file}, Status: status, Attempts: []event.Attempt{{Cost: event.Cost{Total: event.Millis(time.Second)}}}})
+		h.note(event.Result{Job: event.Job{File: file}, Status: status, Attempts: []event.Attempt{{Cost: event.Cost{Total: event.Millis(time.Second)}}}}, true)
 	}
 	assert.NoError(t, h.save())
 }
@@ -118,7 +151,7 @@ func TestLastFailed(t *testing.T) {
 	assert.Equal(t, []string{"failed", "errored", "skipped", "broke", "one-device"}, selected(t, scenarios, Selection{LastFailed: true, RunDir: dir}))
 	h, err := readHistory(dir)
 	require.NoError(t, err)
-	assert.Equal(t, time.Second, h.expected("broke"), "a failure keeps the time of the last pass")
+	assert.Equal(t, time.Second, h.expected(event.Job{File: "broke"}), "a failure keeps the time of the last pass")
 }
 
 func TestADamagedHistoryIsReplacedAndANewerOneKept(t *testing.T) {
@@ -131,7 +164,7 @@ func TestADamagedHistoryIsReplacedAndANewerOneKept(t *testing.T) {
 		require.ErrorContains(t, err, path)
 
 		h, _ := readHistory(dir)
-		h.note(event.Result{Job: event.Job{File: "a"}, Status: event.Failed})
+		h.note(event.Result{Job: event.Job{File: "a"}, Status: event.Failed}, true)
 		err = h.save()
 		after, _ := os.ReadFile(path)
 		if text == newer {

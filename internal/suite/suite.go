@@ -28,6 +28,7 @@ type Plan struct {
 	Devices    []string
 	EachDevice bool
 	Retry      int // further attempts of a scenario that failed
+	Repeat     int // how often the whole list is run; 0 means once
 	FailFast   bool
 	Concurrent int // scenarios at once; 0 means one on each device
 

@@ -2,6 +2,7 @@ package suitetest
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -98,7 +99,11 @@ func (r *Record) Results(t testing.TB) []event.Result {
 func Brief(results []event.Result) []string {
 	var lines []string
 	for _, r := range results {
-		line := r.Job.Name + " " + string(r.Status)
+		line := r.Job.Name
+		if r.Job.Repeat > 0 {
+			line += " #" + strconv.Itoa(r.Job.Repeat)
+		}
+		line += " " + string(r.Status)
 		if r.Flaky {
 			line += " flaky"
 		}

@@ -60,6 +60,21 @@ func Marks(t testing.TB, names ...string) []*script.Scenario {
 	return scenarios
 }
 
+// CachedFor returns a run folder whose history has each scenario passing on one model of phone.
+func CachedFor(t testing.TB, scenarios []*script.Scenario, models ...string) (runDir string) {
+	wd, err := os.Getwd()
+	require.NoError(t, err)
+	var entries []string
+	for i, sc := range scenarios {
+		file, err := filepath.Rel(wd, sc.Job.File)
+		if err != nil {
+			file = sc.Job.File // on another drive
+		}
+		entries = append(entries, fmt.Sprintf(`%q: {"passed": true, "devices": ["%s, API 34"]}`, filepath.ToSlash(file), models[i]))
+	}
+	return filepath.Dir(Write(t, t.TempDir(), "history.json", `{"version": 1, "scenarios": {`+strings.Join(entries, ",")+"}}"))
+}
+
 // Numbered makes n names.
 func Numbered(n int) []string {
 	names := make([]string, n)
