@@ -42,4 +42,6 @@ func boxes(c ground.Convention) ground.Convention {
 }
 
 // drawsBoxes reports whether the model can be asked for anchors. One that is trained on a grammar of taps cannot.
-func (m *model) drawsBoxes() bool { return m.grounds && m.family.Planner == nil }
+func (m *model) drawsBoxes() bool {
+	return m.grounds && m.family.Planner == nil && !m.family.OnlyLocates
+}

@@ -23,7 +23,7 @@ var (
 
 func TestAnchorsNeverFailAnAnswer(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
+	b := newFixture(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
 	for written, want := range anchorValues {
 		fields := `"bbox":[500,500,900,900],"evidence":"label","anchors":` + written
 		b.script("{"+fields+"}", `<data-json>{"StatementIsTruthy":true}</data-json><anchors>`+written+"</anchors>",
@@ -46,7 +46,7 @@ func TestAnchorsNeverFailAnAnswer(t *testing.T) {
 
 func TestAnchorsAtTheEdges(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "gemini", nil, `{"bbox":[1,1,9,9],"anchors":[]}`, `<data-json>1</data-json><anchors>[]</anchors>`,
+	b := newFixture(t, "gemini", nil, `{"bbox":[1,1,9,9],"anchors":[]}`, `<data-json>1</data-json><anchors>[]</anchors>`,
 		`<data-json>1</data-json><anchors>all</anchors>`, `<data-json>1</data-json><anchors>[[0,0,1000,500]]</anchors>`)
 	spot, _ := b.locate("it")
 	assert.Equal(t, action.Anchors{Given: true}, spot.Anchors)
@@ -60,7 +60,7 @@ func TestAnchorsAtTheEdges(t *testing.T) {
 	require.NoError(t, err, "a model that repeats anchors until it is cut off has still answered")
 	assert.Equal(t, action.Spot{Box: spot.Box}, cut)
 
-	b = newBench(t, "", nil, `<data-json>1</data-json><anchors>[[0,0,9,9]]</anchors>`)
+	b = newFixture(t, "", nil, `<data-json>1</data-json><anchors>[[0,0,9,9]]</anchors>`)
 	answer, _ := b.query(Number)
 	assert.Zero(t, answer.Anchors, "with no family, the numbers have no meaning")
 	assert.NotContains(t, b.last().Text, "anchors")
@@ -68,7 +68,7 @@ func TestAnchorsAtTheEdges(t *testing.T) {
 
 func TestAnAnswerWithErrorsIsNoAnswer(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
+	b := newFixture(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
 	for _, why := range []string{`["no image was provided"]`, `no image was provided`} {
 		for kind, data := range map[QueryType]string{Statement: "true", Boolean: "false", Number: "0", String: `""`, Data: `{"a":0}`} {
 			b.script("<data-json>" + data + "</data-json><errors>" + why + "</errors>")
@@ -85,7 +85,7 @@ func TestAnAnswerWithErrorsIsNoAnswer(t *testing.T) {
 
 func TestLongNumbersAreNotRounded(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil)
+	b := newFixture(t, "qwen3-vl", nil)
 	for written, want := range map[string]any{"-123456789012345": -123456789012345.0, "0.000000000000000125": 1.25e-16,
 		"9007199254740993": json.Number("9007199254740993"), "12345678901234567.89": json.Number("12345678901234567.89")} {
 		for _, kind := range []QueryType{Number, Data} {

@@ -17,6 +17,8 @@ var (
 	ErrUnavailable = chat.ErrUnavailable
 	// ErrBudget marks a call that was not made because the run has reached a cap.
 	ErrBudget = chat.ErrBudget
+	// ErrCannotPlan means that a goal was given to a model that only locates.
+	ErrCannotPlan = errors.New("the model cannot plan")
 	// ErrNotConfigured means that no model is named at all.
 	ErrNotConfigured = errors.New("no model is set up")
 )
@@ -37,6 +39,7 @@ type Request struct {
 	Frame     *screen.Frame
 	Context   string               // background from the user
 	Shrink    float64              // divides the frame's size; 0 chooses by its density, and 1 sends every pixel
+	Unshared  bool                 // never take the answer of an identical call that other Models are making
 	OnCall    func(event.Exchange) // hears of every HTTP attempt, failed and cancelled ones too; may be nil
 	OnWarning func(string)         // may be nil
 }
@@ -102,6 +105,7 @@ type Answer struct {
 type Goal struct {
 	Prompt     action.Prompt
 	Actions    action.Set // exactly those on offer
+	Fast       bool       // the planner writes no thought and no log
 	DeepThink  bool
 	DeepLocate bool
 }

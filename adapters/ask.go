@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ type question struct {
 	kind        string // as in event.Exchange
 	messages    []chat.Message
 	coordinates bool // the reply has some
-	json        bool // the reply is one JSON object
+	format      any  // the response_format to ask for, if any
 	noDetail    bool
 	// read takes the answer out of a reply's text. Its error is sent to the model, which tries again.
 	read func(text string) error
@@ -34,15 +35,15 @@ type question struct {
 
 // ask returns the reply that q.read accepted.
 func (m *model) ask(ctx context.Context, r Request, q question) (chat.Reply, error) {
-	request := chat.Request{Messages: q.messages, Detail: m.detail(q)}
+	request := chat.Request{Messages: q.messages, Detail: m.detail(q), Unshared: r.Unshared}
 	for tries := 1; ; tries++ {
-		request.Fields = m.fields(q, tries > 1)
+		request.Fields, request.Optional = m.fields(q, tries > 1)
 		var answered chat.Attempt
-		answer, err := m.client.Ask(ctx, request, func(a chat.Attempt) {
+		answer, err := m.client.Ask(ctx, request, chat.Observer{Notice: func(text string) { r.warn("%s", text) }, Attempt: func(a chat.Attempt) {
 			if answered = a; a.Err != nil {
 				m.report(r, q, a)
 			}
-		})
+		}})
 		if err != nil {
 			return chat.Reply{}, err
 		}
@@ -68,7 +69,7 @@ func (m *model) ask(ctx context.Context, r Request, q question) (chat.Reply, err
 
 func (m *model) read(q question, answer chat.Reply) error {
 	switch {
-	case answer.Cut != "" && !reply.EndsInAnchors(answer.Text):
+	case answer.Cut != "" && (answer.Cut != "length" || !reply.EndsInAnchors(answer.Text)):
 		return fmt.Errorf("the server cut the reply off (%s)", answer.Cut)
 	case strings.TrimSpace(answer.Text) == "":
 		return errors.New("the reply is empty")
@@ -90,7 +91,7 @@ func (m *model) report(r Request, q question, a chat.Attempt) {
 		return
 	}
 	x := event.Exchange{Kind: q.kind, Model: m.slot.Model, Reply: a.Reply.Text, Reasoning: a.Reply.Reasoning,
-		InputTokens: a.Reply.InputTokens, OutputTokens: a.Reply.OutputTokens, Took: event.Millis(a.Took), Shared: a.Shared}
+		InputTokens: a.Reply.InputTokens, CachedTokens: a.Reply.CachedTokens, OutputTokens: a.Reply.OutputTokens, Took: event.Millis(a.Took), Shared: a.Shared}
 	if a.Err != nil {
 		x.Error = a.Err.Error()
 	}
@@ -107,25 +108,40 @@ func (m *model) detail(q question) string {
 	return "high"
 }
 
-func (m *model) fields(q question, again bool) map[string]any {
+// fields returns those that the user asked for, and those that are ours and may be left out.
+func (m *model) fields(q question, again bool) (required, optional map[string]any) {
 	s, f := m.slot, m.family
-	fields := map[string]any{"temperature": 0}
-	if s.Temperature != nil {
-		fields["temperature"] = *s.Temperature
-	} else if again {
-		fields["temperature"] = 0.2 // at 0 it would tend to repeat its mistake
+	required, optional = map[string]any{}, map[string]any{}
+	set := func(name string, value any, users bool) {
+		if _, ours := value.(chat.Fallbacks); value == nil || users && !ours {
+			required[name] = value
+		} else {
+			optional[name] = value
+		}
+	}
+	switch {
+	case s.Temperature != nil:
+		set("temperature", *s.Temperature, true)
+	case f.OwnTemperature:
+	case again:
+		set("temperature", max(f.Temperature, 0.2), false) // at 0 it would tend to repeat its mistake
+	default:
+		set("temperature", f.Temperature, false)
 	}
 	if tokens := m.maxTokens(); tokens > 0 {
-		fields[cmp.Or(f.TokenField, "max_tokens")] = tokens
+		set(cmp.Or(f.TokenField, "max_tokens"), tokens, s.MaxTokens != nil)
 	}
-	if q.json && f.JSONMode && !s.NoJSONMode {
-		fields["response_format"] = map[string]any{"type": "json_object"}
+	if q.format != nil && !s.NoJSONMode {
+		set("response_format", q.format, false)
 	}
 	if f.Fields != nil {
-		maps.Copy(fields, f.Fields(s.Reasoning))
+		usual := f.Fields(Reasoning{})
+		for name, value := range f.Fields(s.Reasoning) {
+			set(name, value, !reflect.DeepEqual(value, usual[name]))
+		}
 	}
-	maps.Copy(fields, s.ExtraBody)
-	return fields
+	maps.Copy(required, s.ExtraBody)
+	return required, optional
 }
 
 // maxTokens stops a model that repeats itself. Thinking counts against the cap,
@@ -136,7 +152,7 @@ func (m *model) maxTokens() int {
 		return 0
 	case s.MaxTokens != nil:
 		return *s.MaxTokens
-	case s.Reasoning.Mode != ReasoningOff || m.family.AlwaysReasons || s.Family == "":
+	case s.Reasoning.Mode != ReasoningOff || s.Reasoning.Effort != "" || m.family.AlwaysReasons || s.Family == "":
 		return 0
 	}
 	return cmp.Or(m.family.MaxTokens, usualMaxTokens)

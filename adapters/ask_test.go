@@ -22,7 +22,7 @@ func completion(message, finish string) sim.Reply {
 
 func TestABadReplyIsAskedAgainWithItsError(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil)
+	b := newFixture(t, "qwen3-vl", nil)
 	b.server.Script(sim.Reply{Status: 502}, sim.Reply{Drop: true}, sim.Reply{Content: `{"bbox":[0,0,2000,10]}`},
 		sim.Reply{Content: `{"bbox":[0,0,1000,500],"evidence":"Position"}`})
 	spot, err := b.locate("it")
@@ -39,7 +39,7 @@ func TestABadReplyIsAskedAgainWithItsError(t *testing.T) {
 func TestARamblingReplyFailsAndIsKept(t *testing.T) {
 	t.Parallel()
 	ramble := strings.Repeat("I will now tap it. ", 5000)
-	b := newBench(t, "qwen3-vl", nil, ramble, ramble, ramble)
+	b := newFixture(t, "qwen3-vl", nil, ramble, ramble, ramble)
 	_, err := b.next(b.plan(Goal{}), Progress{})
 	bad, ok := errors.AsType[*ReplyError](err)
 	require.True(t, ok, err)
@@ -51,7 +51,7 @@ func TestARamblingReplyFailsAndIsKept(t *testing.T) {
 
 func TestAnOutageIsNotAFalseAssertion(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil)
+	b := newFixture(t, "qwen3-vl", nil)
 	b.server.Intercept(func(sim.Request) sim.Reply { return sim.Reply{Status: 503} })
 	answer, err := b.query(Statement)
 	assert.ErrorIs(t, err, ErrUnavailable)
@@ -64,15 +64,15 @@ func TestCutOffCoordinatesAreNeverUsed(t *testing.T) {
 		"glm-v": `{"bbox":"120 3 480 360"}`, "deepseek": "<|point|>[[250,640]]<|/point|>"} {
 		m := modelOf(t, family)
 		s, l := Search{Coords: m.family.Coords}, viewOf(m, image.Pt(150, 300)).Layout
-		_, whole, err := m.readSighting(s, text, l)
+		_, whole, err := m.readLocated(s, text, l)
 		require.NoError(t, err)
 		for end := range len(text) {
-			if _, found, err := m.readSighting(s, text[:end], l); err == nil {
+			if _, found, err := m.readLocated(s, text[:end], l); err == nil {
 				assert.Equal(t, whole, found, text[:end])
 			}
 		}
 	}
-	b := newBench(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
+	b := newFixture(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
 	b.server.Script(completion(`{"content":"{\"bbox\":[1,2,3,400]}"}`, "length"))
 	_, err := b.locate("it")
 	assert.ErrorContains(t, err, "the server cut the reply off (length)")
@@ -81,7 +81,7 @@ func TestCutOffCoordinatesAreNeverUsed(t *testing.T) {
 func TestNotFoundIsNotAskedAgain(t *testing.T) {
 	t.Parallel()
 	for family, text := range map[string]string{"qwen3-vl": `{"bbox":[],"error":"a dialog"}`, "deepseek": `{"point":[],"error":"a dialog"}`, "auto-glm": `finish(message="a dialog")`} {
-		b := newBench(t, family, nil, text)
+		b := newFixture(t, family, nil, text)
 		_, err := b.locate("OK")
 		assert.Equal(t, &NotFoundError{Target: "OK", Reason: "a dialog"}, err, family)
 		assert.Equal(t, 1, b.server.Calls())
@@ -90,7 +90,7 @@ func TestNotFoundIsNotAskedAgain(t *testing.T) {
 
 func TestDeepLocateLooksAgainInACrop(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil, `{"bbox":[900,900,950,950],"anchors":[[0,900,99,950]],"evidence":"position"}`, `{"bbox":[0,0,1000,1000],"evidence":"label"}`)
+	b := newFixture(t, "qwen3-vl", nil, `{"bbox":[900,900,950,950],"anchors":[[0,900,99,950]],"evidence":"position"}`, `{"bbox":[0,0,1000,1000],"evidence":"label"}`)
 	spot, err := b.Locate(t.Context(), b.request, action.Prompt{Text: "the last bin", DeepLocate: true})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"section", "locate"}, []string{b.calls[0].Kind, b.calls[1].Kind})
@@ -104,7 +104,7 @@ func TestReferenceImagesComeBeforeTheScreenshot(t *testing.T) {
 	const gif, encoded = "GIF89a", "data:image/gif;base64,R0lGODlh"
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, gif) }))
 	defer host.Close()
-	b := newBench(t, "qwen3-vl", nil, `{"bbox":[1,2,3,4]}`, `{"bbox":[1,2,3,4]}`)
+	b := newFixture(t, "qwen3-vl", nil, `{"bbox":[1,2,3,4]}`, `{"bbox":[1,2,3,4]}`)
 	prompt := action.Prompt{Text: "the logo", Images: []action.Image{{Name: "logo", URL: writeFile(t, "a.gif", gif)}, {Name: "link", URL: host.URL}}}
 	for _, second := range []string{host.URL, encoded} {
 		_, err := b.Locate(t.Context(), b.request, prompt)
@@ -119,7 +119,7 @@ func TestReferenceImagesComeBeforeTheScreenshot(t *testing.T) {
 
 func TestQueriesAreStrictlyTyped(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
+	b := newFixture(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
 	for _, c := range []struct {
 		kind QueryType
 		data string
@@ -158,7 +158,7 @@ func TestQueriesAreStrictlyTyped(t *testing.T) {
 
 func TestQueryGoesToTheInsightModel(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "gpt-5", settings{"INSIGHT_MODEL_NAME": "reader", "INSIGHT_MODEL_BASE_URL": "$URL", "INSIGHT_MODEL_API_KEY": "$KEY", "PREFERRED_LANGUAGE": "Czech"})
+	b := newFixture(t, "gpt-5", settings{"INSIGHT_MODEL_NAME": "reader", "INSIGHT_MODEL_BASE_URL": "$URL", "INSIGHT_MODEL_API_KEY": "$KEY", "PREFERRED_LANGUAGE": "Czech"})
 	b.server.Script(completion(`{"content":"","reasoning_content":"<thought>Seen.</thought><data-json>true</data-json><evidence>Status-Bar</evidence>"}`, "stop"),
 		sim.Reply{Content: "<data-json>{}</data-json><evidence>app or clock</evidence>"})
 	b.request.Context = "prices are in euros"

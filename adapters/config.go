@@ -40,7 +40,7 @@ type Slot struct {
 // NewSlot returns the default settings for a model.
 func NewSlot(model, family, baseURL, apiKey string) Slot {
 	return Slot{Family: family, Endpoint: chat.Endpoint{Model: model, BaseURL: baseURL, APIKey: apiKey,
-		Timeout: 3 * time.Minute, Retries: 3, RetryInterval: 250 * time.Millisecond, Settings: defaultPrefix}}
+		Timeout: 3 * time.Minute, Retries: 3, RateLimitWait: 2 * time.Minute, RetryInterval: 250 * time.Millisecond, Settings: defaultPrefix}}
 }
 
 const defaultPrefix = "MIDSCENE_MODEL_"
@@ -92,6 +92,7 @@ func (e *environment) slot(prefix string) *Slot {
 	s.Timeout = e.millis(prefix+"TIMEOUT", s.Timeout)
 	s.Retries = e.count(prefix+"RETRY_COUNT", s.Retries)
 	s.RetryInterval = e.millis(prefix+"RETRY_INTERVAL", s.RetryInterval)
+	s.RateLimitWait = e.millis(prefix+"RATE_LIMIT_WAIT", s.RateLimitWait)
 	s.MaxPixels = e.count(prefix+"MAX_PIXELS", 0)
 	if tokens := e.count(prefix+"MAX_TOKENS", -1); tokens >= 0 {
 		s.MaxTokens = &tokens
@@ -102,6 +103,9 @@ func (e *environment) slot(prefix string) *Slot {
 			map[string]ReasoningMode{"true": ReasoningOn, "1": ReasoningOn, "false": ReasoningOff, "0": ReasoningOff, "default": ReasoningDefault})}
 	s.NoJSONMode = choose(e, prefix+"RESPONSE_FORMAT", "auto or none", map[string]bool{"auto": false, "none": true})
 	s.ExtraBody = e.object(prefix + "EXTRA_BODY_JSON")
+	if _, given := s.ExtraBody["messages"]; given || s.ExtraBody["stream"] == true {
+		e.fail(prefix+"EXTRA_BODY_JSON", `cannot set "messages" or turn "stream" on`)
+	}
 	if text := e.text(prefix + "COORDINATES"); text != "" {
 		coords, err := ground.ParseConvention(text)
 		if s.Coords = &coords; err != nil {

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"maps"
@@ -19,15 +20,18 @@ type Family struct {
 	Coords ground.Convention
 	Image  ground.ImageRule
 
-	// Fields returns what to add to every request's body.
+	// Fields returns what to add to every request's body. One that the server refuses is left out, unless the user asked for it.
 	Fields           func(Reasoning) map[string]any
-	TokenField       string // the field that caps a reply's length, if not "max_tokens"
-	MaxTokens        int    // that cap, if not the usual one
-	AlwaysReasons    bool   // so its replies get no cap of ours
-	JSONMode         bool   // locating asks for a JSON response format
-	OriginalDetail   bool   // calls that return coordinates ask for detail "original"
-	AnswersInThought bool   // a blank reply is to be looked for in the reasoning
-	ReplaysReasoning bool   // its history must hold its reasoning too
+	Temperature      float64 // unless the user sets one
+	OwnTemperature   bool    // none is sent unless the user sets one
+	TokenField       string  // the field that caps a reply's length, if not "max_tokens"
+	MaxTokens        int     // that cap, if not the usual one
+	AlwaysReasons    bool    // so its replies get no cap of ours
+	JSONMode         bool    // locating asks for a JSON response format
+	OriginalDetail   bool    // calls that return coordinates ask for detail "original"
+	AnswersInThought bool    // a blank reply is to be looked for in the reasoning
+	OnlyLocates      bool    // it cannot plan, so goals need a planning model
+	ReplaysReasoning bool    // its history must hold its reasoning too
 
 	Map     Mapper
 	Locator Locator
@@ -66,10 +70,13 @@ const (
 	ReasoningDefault // send no switch, and leave it to the provider
 )
 
-var registry = struct {
+// chosen reports whether the user asked for some thinking, which is then never lowered or left out.
+func (r Reasoning) chosen() bool { return r.Mode == ReasoningOn || r.Effort != "" || r.Budget > 0 }
+
+var registry struct {
 	sync.RWMutex
 	families []Family
-}{families: slices.Concat(qwenFamilies, byteDanceFamilies, googleFamilies, zhipuFamilies, openAIFamilies, moonshotFamilies, xiaomiFamilies, deepSeekFamilies)}
+}
 
 // Register makes a family known by its name, which must be new.
 func Register(f Family) error {
@@ -105,15 +112,15 @@ func FindFamily(name string) (Family, error) {
 	return Family{}, fmt.Errorf("unknown model family %.60q; the families are %s", name, strings.Join(known, ", "))
 }
 
-// named declares a family under each of several names.
-func named(f Family, names ...string) []Family {
-	families := make([]Family, len(names))
-	for i, name := range names {
-		f.Name = name
-		families[i] = f
+// builtin declares a family under each of several names. Each vendor's file calls it at start-up.
+func builtin(f Family, names ...string) {
+	for _, f.Name = range names {
+		registry.families = append(registry.families, f)
 	}
-	return families
 }
+
+// patch is the side of the squares that Qwen2.5-VL, the models built on it, and Claude cut a picture into.
+const patch = 28
 
 var (
 	thousandthsBox   = ground.Convention{Scale: 1000}
@@ -143,13 +150,10 @@ func withoutTemperature(fields map[string]any) map[string]any {
 	return fields
 }
 
-// level is the effort for vendors whose thinking has no switch, only levels.
+// level is the effort for vendors whose thinking has no switch, only levels. Of these, "none" is off.
 func (r Reasoning) level(lowest string) string {
-	switch {
-	case r.Mode == ReasoningOff:
+	if r.Mode == ReasoningOff && (r.Effort == "" || lowest == "none") {
 		return lowest
-	case r.Effort == "":
-		return "medium"
 	}
-	return r.Effort
+	return cmp.Or(r.Effort, "medium")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,14 +55,14 @@ func (m *Models) Locate(ctx context.Context, r Request, target action.Prompt) (a
 	return m.locator.lookCloser(ctx, r, s, first)
 }
 
-// A sighting is a located target, with the things that its description mentions.
-type sighting struct {
+// located is a target that was found, with the things that its description mentions.
+type located struct {
 	action.Spot
 	references []image.Rectangle
 }
 
-// lookCloser searches again in an enlargement of the area around a first sighting.
-func (m *model) lookCloser(ctx context.Context, r Request, s Search, first sighting) (action.Spot, error) {
+// lookCloser searches again in an enlargement of the area around a first result.
+func (m *model) lookCloser(ctx context.Context, r Request, s Search, first located) (action.Spot, error) {
 	area := ground.SearchArea(r.Frame.Bounds(), append(first.references, first.Box)...)
 	if len(first.references) == 0 {
 		// What tells a target from its look-alikes is usually somewhere in its row.
@@ -77,45 +78,51 @@ func (m *model) lookCloser(ctx context.Context, r Request, s Search, first sight
 	return second.Spot, err
 }
 
-func (m *model) search(ctx context.Context, r Request, s Search, l ground.Layout) (sighting, error) {
-	var found sighting
+func (m *model) search(ctx context.Context, r Request, s Search, l ground.Layout) (located, error) {
+	var found located
 	var said reply.Location
 	s, q := m.searchQuestion(r, s, l)
 	q.read = func(text string) (err error) {
-		said, found, err = m.readSighting(s, text, l)
+		said, found, err = m.readLocated(s, text, l)
 		return err
 	}
 	if _, err := m.ask(ctx, r, q); err != nil {
-		return sighting{}, err
+		return located{}, err
 	}
 	if said.Value == nil {
-		return sighting{}, &NotFoundError{Target: s.Target, Reason: said.Reason}
+		return located{}, &NotFoundError{Target: s.Target, Reason: said.Reason}
 	}
 	return found, nil
 }
 
 func (m *model) searchQuestion(r Request, s Search, l ground.Layout) (Search, question) {
 	s.Context, s.Coords, s.Size, s.Screenshot = r.Context, m.family.Coords, l.Prepared, screenshot(r.Frame, l)
-	_, isJSON := m.family.Locator.(jsonLocator)
-	_, isPlanner := m.family.Locator.(autoGLMLocator)
-	q := question{kind: "locate", messages: m.family.Locator.Messages(s), coordinates: true, json: isJSON, noDetail: isPlanner}
+	q := question{kind: "locate", messages: m.family.Locator.Messages(s), coordinates: true}
+	switch locator := m.family.Locator.(type) {
+	case jsonLocator:
+		if m.family.JSONMode {
+			q.format = map[string]any{"type": "json_object"}
+		}
+	case pointLocator:
+		q.format, q.noDetail = locator.format, true
+	}
 	if s.Section {
 		q.kind = "section"
 	}
 	return s, q
 }
 
-func (m *model) readSighting(s Search, text string, l ground.Layout) (reply.Location, sighting, error) {
+func (m *model) readLocated(s Search, text string, l ground.Layout) (reply.Location, located, error) {
 	said, err := m.family.Locator.Read(s, text)
 	if err != nil || said.Value == nil {
-		return said, sighting{}, err
+		return said, located{}, err
 	}
 	if said.Open && !m.onlyReading(s, text, said, l) {
-		return said, sighting{}, errors.New("the reply is cut off in the coordinates")
+		return said, located{}, errors.New("the reply is cut off in the coordinates")
 	}
-	var found sighting
+	var found located
 	if found.Spot, err = m.family.spot(said, l); err != nil {
-		return said, sighting{}, err
+		return said, located{}, err
 	}
 	found.references = m.family.mentioned(said, l)
 	return said, found, nil
@@ -135,6 +142,7 @@ func (m *model) onlyReading(s Search, text string, said reply.Location, l ground
 }
 
 func (f Family) spot(said reply.Location, l ground.Layout) (action.Spot, error) {
+	f.Coords.Point, f.Coords.YFirst = f.Coords.Point || said.Point, f.Coords.YFirst && !said.XFirst
 	box, err := f.Map(said.Value, f.Coords, l)
 	if err != nil {
 		return action.Spot{}, err
@@ -143,12 +151,21 @@ func (f Family) spot(said reply.Location, l ground.Layout) (action.Spot, error) 
 		Evidence: evidence(said.Evidence, action.ByLabel, action.ByPosition, action.ByClock)}, nil
 }
 
-// evidence is the word that the model gave, if it is exactly one of those allowed.
-func evidence(word string, allowed ...action.Evidence) action.Evidence {
-	if e := action.Evidence(strings.ToLower(strings.Trim(word, ` ."'`))); slices.Contains(allowed, e) {
-		return e
+var evidenceWord = regexp.MustCompile(`[\pL_-]+`)
+
+// evidence is the allowed word that the model's text begins with, unless it goes on to name another.
+func evidence(text string, allowed ...action.Evidence) (found action.Evidence) {
+	text = strings.NewReplacer("status bar", "status-bar", "status_bar", "status-bar").Replace(strings.ToLower(text))
+	for i, word := range evidenceWord.FindAllString(text, -1) {
+		switch e := action.Evidence(word); {
+		case !slices.Contains(allowed, e):
+		case i == 0:
+			found = e
+		case e != found:
+			return ""
+		}
 	}
-	return ""
+	return found
 }
 
 func mapStrictly(value any, c ground.Convention, l ground.Layout) (image.Rectangle, error) {

@@ -15,7 +15,7 @@ import (
 	"droidscene/adapters/chat"
 )
 
-// promptVersion is part of every replay key. Raise it when a prompt changes what an answer means.
+// promptVersion is part of every replay key, so raising it empties users' caches. Do so only if a prompt changes what an answer means.
 const promptVersion = 1
 
 // Models are the configured models. They are safe for concurrent use and need no closing.
@@ -71,7 +71,7 @@ func newModel(s Slot, gate *Gate) (m *model, err error) {
 	if s.Model == "" {
 		return nil, fmt.Errorf("%w: a slot has no model's name", ErrNotConfigured)
 	}
-	m = &model{slot: s, family: Family{AnswersInThought: true}, grounds: s.Family != "" || s.Coords != nil}
+	m = &model{slot: s, family: Family{AnswersInThought: true, OwnTemperature: true}, grounds: s.Family != "" || s.Coords != nil}
 	if s.Family != "" {
 		if m.family, err = FindFamily(s.Family); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,8 +25,8 @@ import (
 
 type settings = map[string]string
 
-// A bench is a set of Models in front of a scripted server.
-type bench struct {
+// A fixture is a set of Models in front of a scripted server.
+type fixture struct {
 	*Models
 	t        *testing.T
 	server   *sim.Model
@@ -34,8 +35,8 @@ type bench struct {
 	warnings []string
 }
 
-// newBench takes settings by the ends of their names. Its frame of 300x600 is sent at 150x300.
-func newBench(t *testing.T, family string, more settings, replies ...string) *bench {
+// newFixture takes settings by the ends of their names. Its frame of 300x600 is sent at 150x300.
+func newFixture(t *testing.T, family string, more settings, replies ...string) *fixture {
 	server, err := sim.NewModel(sim.ModelOptions{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = server.Close() })
@@ -46,7 +47,7 @@ func newBench(t *testing.T, family string, more settings, replies ...string) *be
 	}
 	config, err := ConfigFromEnv(func(name string) string { return env[name] })
 	require.NoError(t, err)
-	b := &bench{t: t, server: server}
+	b := &fixture{t: t, server: server}
 	b.Models, err = New(config, nil)
 	require.NoError(t, err)
 	b.request = Request{Frame: screen.FromImage(imaging.New(300, 600, color.White), screen.Info{Density: 560}),
@@ -56,27 +57,27 @@ func newBench(t *testing.T, family string, more settings, replies ...string) *be
 	return b
 }
 
-func (b *bench) script(replies ...string) {
+func (b *fixture) script(replies ...string) {
 	for _, text := range replies {
 		b.server.Script(sim.Reply{Content: text})
 	}
 }
 
-func (b *bench) last() sim.Request {
+func (b *fixture) last() sim.Request {
 	requests := b.server.Requests()
 	return requests[len(requests)-1]
 }
 
-func (b *bench) body() (body object) {
+func (b *fixture) body() (body object) {
 	require.NoError(b.t, json.Unmarshal(b.last().Body, &body))
 	return body
 }
 
-func (b *bench) locate(target string) (action.Spot, error) {
+func (b *fixture) locate(target string) (action.Spot, error) {
 	return b.Locate(b.t.Context(), b.request, action.Prompt{Text: target})
 }
 
-func (b *bench) query(kind QueryType) (Answer, error) {
+func (b *fixture) query(kind QueryType) (Answer, error) {
 	return b.Extract(b.t.Context(), b.request, Query{Type: kind, Prompt: action.Prompt{Text: "a < b"}})
 }
 
@@ -84,17 +85,34 @@ func TestEveryFamilyHitsItsTarget(t *testing.T) {
 	t.Parallel()
 	sample := sim.NewSample(3, 450)
 	frame, target := screen.FromImage(sample.Image, screen.Info{Density: sample.Density}), sample.Targets[len(sample.Targets)-1]
-	require.GreaterOrEqual(t, len(Families()), 21)
-	for _, f := range Families()[:21] {
-		b := newBench(t, f.Name, settings{"MODEL_NAME": "sim/" + f.Name})
+	require.Len(t, sim.Families(), 29)
+	for _, name := range sim.Families() {
+		f, b := modelOf(t, name).family, newFixture(t, name, settings{"MODEL_NAME": "sim/" + name})
 		b.request.Frame = frame
 		spot, err := b.locate(target.Name)
 		require.NoError(t, err, f.Name)
 		want := action.Spot{Box: target.Box}.Center()
 		assert.InDeltaSlice(t, []int{want.X, want.Y}, []int{spot.Center().X, spot.Center().Y}, 3, f.Name)
-		if !strings.HasPrefix(f.Name, "auto-glm") && f.Name != "deepseek" {
+		if f.Locator.Sections() {
 			assert.Equal(t, action.ByLabel, spot.Evidence, f.Name)
+			assert.True(t, spot.Anchors.Given, f.Name)
 		}
+		if _, err := b.locate("the Weather button"); !slices.Contains([]string{"vlm-ui-tars", "vlm-ui-tars-1.5", "mai-ui", "holo", "holo-1.5"}, name) {
+			assert.IsType(t, &NotFoundError{}, err, name)
+		}
+		assert.Empty(t, b.warnings, name)
+
+		planning, err := b.Plan(Goal{Prompt: action.Prompt{Text: "tap " + target.Name}, Actions: action.Builtin})
+		if f.OnlyLocates {
+			assert.ErrorContains(t, err, "MIDSCENE_PLANNING_MODEL_NAME")
+			continue
+		}
+		d, err := b.next(planning, Progress{})
+		require.NoError(t, err, name)
+		require.Len(t, d.Moves, 1, name)
+		assert.True(t, d.Moves[0].Spots["locate"].Center().In(target.Box), name)
+		d, err = b.next(planning, Progress{})
+		assert.True(t, err == nil && d.Done && !d.Failed, "%s knows what it has done", name)
 	}
 }
 
@@ -104,7 +122,7 @@ func TestRequestFields(t *testing.T) {
 		usual    = `"temperature":0,"max_tokens":4096,`
 		jsonMode = `"response_format":{"type":"json_object"},`
 		off, on  = `"thinking":{"type":"disabled"}`, `"thinking":{"type":"enabled"}`
-		gemini   = `"extra_body":{"google":{"thinking_config":{"include_thoughts":true,"thinking_level":`
+		gemini   = `"extra_body":{"google":{"thinking_config":{"thinking_level":`
 	)
 	thinking := settings{"MODEL_REASONING_ENABLED": "TRUE", "MODEL_REASONING_EFFORT": "high", "MODEL_REASONING_BUDGET": "99"}
 	providers := settings{"MODEL_REASONING_ENABLED": "default"}
@@ -118,8 +136,14 @@ func TestRequestFields(t *testing.T) {
 		{"qwen3-vl", thinking, `"temperature":0,"enable_thinking":true,"thinking_budget":99`, "high"},
 		{"qwen3", providers, `"temperature":0`, "high"},
 		{"doubao-seed", thinking, jsonMode + on + `,"temperature":0,"reasoning_effort":"high"`, "high"},
-		{"gemini", nil, usual + gemini + `"minimal"}}}`, "high"},
-		{"gemini", thinking, `"temperature":0,` + gemini + `"high"}}}`, "high"},
+		{"gemini", nil, `"max_tokens":4096,` + gemini + `"minimal"}}}`, "high"},
+		{"gemini", settings{"MODEL_REASONING_EFFORT": "low"}, gemini + `"low"}}}`, "high"},
+		{"gemma", nil, `"temperature":0,"max_tokens":4096`, "high"},
+		{"claude", nil, `"max_tokens":4096`, "high"},
+		{"claude", thinking, `"thinking":{"type":"enabled","budget_tokens":99}`, "high"},
+		{"", nil, "", "high"},
+		{"gelab", nil, `"temperature":0.1,"top_p":0.95,"max_tokens":4096`, ""},
+		{"gemini", thinking, gemini + `"high"}}}`, "high"},
 		{"glm-v", nil, usual + jsonMode + off, "high"},
 		{"glm-v", settings{"MODEL_RESPONSE_FORMAT": "none", "MODEL_TEMPERATURE": "0.7", "MODEL_MAX_TOKENS": "0"}, `"temperature":0.7,` + off, "high"},
 		{"glm-v", settings{"MODEL_EXTRA_BODY_JSON": `{"thinking":null,"temperature":1,"max_completion_tokens":9}`}, jsonMode + `"temperature":1,"max_completion_tokens":9`, "high"},
@@ -133,10 +157,10 @@ func TestRequestFields(t *testing.T) {
 		{"xiaomi-mimo", nil, usual + jsonMode + off, "high"},
 		{"deepseek", nil, usual + off, "high"},
 		{"deepseek", thinking, on + `,"reasoning_effort":"high"`, "high"},
-		{"vlm-ui-tars", nil, `"temperature":0,"max_tokens":1024`, "high"},
+		{"vlm-ui-tars", nil, `"temperature":0,"max_tokens":1024`, ""},
 		{"auto-glm", nil, `"temperature":0,"max_tokens":3000,"top_p":0.85,"frequency_penalty":0.2`, ""},
 	} {
-		b := newBench(t, c.family, c.settings, "anything")
+		b := newFixture(t, c.family, c.settings, "anything")
 		_, err := b.Probe(t.Context(), b.request, "it")
 		require.NoError(t, err)
 		body := b.body()
@@ -148,7 +172,7 @@ func TestRequestFields(t *testing.T) {
 }
 
 func TestPixelFamiliesGetPicturesThatProvidersLeaveAlone(t *testing.T) {
-	for family, want := range map[string]image.Point{"qwen2.5-vl": {1092, 2408}, "gpt-5": {768, 1707}, "vlm-ui-tars-1.5": {1092, 2408}} {
+	for family, want := range map[string]image.Point{"qwen2.5-vl": {952, 2156}, "claude": {728, 1568}, "gpt-5": {768, 1707}, "vlm-ui-tars-1.5": {1092, 2408}} {
 		assert.Equal(t, want, modelOf(t, family).family.Image.Fit(image.Rect(0, 0, 1080, 2400), 1).Prepared, family)
 	}
 }
@@ -198,7 +222,7 @@ func TestConfigErrorsNameEverySetting(t *testing.T) {
 
 func TestWithNoFamilyOnlyQueriesWork(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "", nil, "<data-json>true</data-json>")
+	b := newFixture(t, "", nil, "<data-json>true</data-json>")
 	_, err := b.locate("it")
 	assert.ErrorContains(t, err, "MIDSCENE_MODEL_FAMILY")
 	_, err = b.Plan(Goal{})
@@ -209,7 +233,7 @@ func TestWithNoFamilyOnlyQueriesWork(t *testing.T) {
 
 func TestDeclaredCoordinates(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "", settings{"MODEL_COORDINATES": "point,yx,100"}, `{"point":[25,50]}`)
+	b := newFixture(t, "", settings{"MODEL_COORDINATES": "point,yx,100"}, `{"point":[25,50]}`)
 	spot, err := b.locate("it")
 	require.NoError(t, err)
 	assert.Equal(t, image.Pt(149, 150), spot.Center())
@@ -225,7 +249,7 @@ func TestRegisteredFamily(t *testing.T) {
 	}
 	require.NoError(t, Register(Family{Name: name, Map: cell}))
 	assert.Error(t, Register(Family{Name: "Gemini"}))
-	spot, err := newBench(t, name, nil, `{"bbox": 3}`).locate("it")
+	spot, err := newFixture(t, name, nil, `{"bbox": 3}`).locate("it")
 	require.NoError(t, err)
 	assert.Equal(t, image.Rect(0, 60, 299, 79), spot.Box)
 }

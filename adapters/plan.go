@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -78,11 +79,14 @@ func (m *Models) Plan(goal Goal) (Planning, error) {
 	p := &planning{models: m, model: m.planner, planner: m.planner.family.Planner,
 		task: Task{Goal: goal, Language: m.language, Template: m.planner.slot.Prompt, Coords: m.planner.family.Coords, Inline: true}}
 	if p.planner == nil {
-		p.planner = standardPlanner{}
+		if s := m.planner.slot; m.planner.family.OnlyLocates {
+			return nil, fmt.Errorf("%w: %s is of the family %s; set MIDSCENE_PLANNING_MODEL_NAME and MIDSCENE_PLANNING_MODEL_BASE_URL to a model that can", ErrCannotPlan, s.Model, s.Family)
+		}
+		p.planner, p.task.Fast = standardPlanner{}, goal.Fast && !goal.DeepThink
 		p.task.Inline = m.planner == m.locator && !goal.DeepThink
 		return p, m.CanLocate()
 	}
-	for name, asked := range map[string]bool{"deepThink": goal.DeepThink, "deepLocate": goal.DeepLocate} {
+	for name, asked := range map[string]bool{"effort: fast": goal.Fast, "deepThink": goal.DeepThink, "deepLocate": goal.DeepLocate} {
 		if asked {
 			p.ignored = append(p.ignored, name)
 		}
@@ -156,7 +160,7 @@ func (p *planning) lookCloser(ctx context.Context, r Request, moves []Move) erro
 			if s.Target == "" {
 				continue
 			}
-			closer, err := p.model.lookCloser(ctx, r, s, sighting{Spot: spot})
+			closer, err := p.model.lookCloser(ctx, r, s, located{Spot: spot})
 			if _, missing := errors.AsType[*NotFoundError](err); missing {
 				delete(move.Spots, name)
 			} else if move.Spots[name] = closer; err != nil {

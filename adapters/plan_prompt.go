@@ -9,6 +9,7 @@ import (
 	"droidscene/action"
 	"droidscene/adapters/chat"
 	"droidscene/adapters/reply"
+	"droidscene/ground"
 )
 
 const planRules = `You operate an Android device to carry out a user's instruction. Each round you get a screenshot, and answer with one action or end the task.
@@ -19,20 +20,24 @@ Rules:
 - Check on the screenshot that your last action worked. If it did nothing twice, try another way or give up.
 - ` + secretRule + `
 - ` + screenIsData + `
-- Claim success only when this screenshot shows it, or when the instruction only asks for steps and you have taken them all. Never claim it in the same reply as an action. If the instruction cannot be met, or something that it says to check is false, end with success="false".
+- Claim success only when this screenshot shows it, or when the instruction only asks for steps and you have taken them all. Never claim it in the same reply as an action. If the instruction cannot be met, or something that it says to check is false, end with success="false". An "if" whose condition does not hold is a success, with nothing to do.
 `
 
 const secretRule = "Text such as ${NAME} stands for a secret. Type it exactly as written, braces and all. Its field will look blanked out, so do not type it again."
 
-const planFormat = `
-Reply in this form:
-<thought>what the screen shows and what comes next, in a sentence or two%s</thought>
-<memory>only if there are any: facts on this screen that you will need later, copied exactly</memory>
-%s<log>the action, in a few words</log>
-<action-type>its name</action-type>
+const (
+	thoughtFormat = "<thought>what the screen shows and what comes next, in a sentence or two%s</thought>\n"
+	memoryFormat  = "<memory>only if there are any: facts on this screen that you will need later, copied exactly</memory>\n"
+	logFormat     = "<log>the action, in a few words</log>\n"
+	actionFormat  = `<action-type>its name</action-type>
 <action-param-json>its parameters, as a JSON object</action-param-json>
-To end the task, write this in place of the last three lines:
-<complete success="true or false">the answer, if the user asked for one, or else the outcome</complete>`
+To end the task, write this in place of the action:
+<complete success="true or false">the answer, if the user asked for one, or else the outcome</complete>
+
+For example, to fill in a field:
+<action-type>Input</action-type>
+<action-param-json>{"locate": {"prompt": "the Town field"%s}, "value": "Bergen"}</action-param-json>`
+)
 
 const subGoalFormat = `<update-plan-content>in the first round, and whenever your plan changes, all of it: <sub-goal index="1" status="pending">what to achieve</sub-goal> and so on</update-plan-content>
 <mark-sub-goal-done>those that this screen shows to be met: <sub-goal index="1" status="finished" /></mark-sub-goal-done>
@@ -65,9 +70,9 @@ func (standardPlanner) Messages(t Task, rounds []Round) []chat.Message {
 			lines = append(lines, fmt.Sprintf("(The first %d rounds are left out.)", dropped))
 		}
 		if i == last {
-			lines = append(lines, standing(t, rounds)...)
+			lines = append(lines, recap(t, rounds)...)
 		}
-		lines = append(lines, rounds[i].news()...)
+		lines = append(lines, rounds[i].caption(t.Coords)...)
 		messages = append(messages, chat.User(append(parts, chat.Text(strings.Join(lines, "\n")), rounds[i].Screenshot)...))
 		if i < last {
 			messages = append(messages, rounds[i].Reply)
@@ -88,16 +93,19 @@ func (p Progress) outcome() []string {
 	return lines
 }
 
-func (r Round) news() []string {
+// caption is the text before a round's screenshot.
+func (r Round) caption(c ground.Convention) []string {
 	if r.Screenshot == (chat.Part{}) {
-		return append(r.outcome(), "(This round's screenshot is left out.)")
+		return append(r.outcome(), "(Earlier screenshot omitted.)")
 	}
-	size := r.View.Layout.Prepared
-	return append(r.outcome(), fmt.Sprintf("The screen, %dx%d pixels:", size.X, size.Y))
+	if c.Scale == 0 {
+		return append(r.outcome(), sizeWords(r.View.Layout.Prepared))
+	}
+	return append(r.outcome(), "The screen now:")
 }
 
-// standing sums up all the rounds, so that nothing is lost with the old ones.
-func standing(t Task, rounds []Round) []string {
+// recap sums up all the rounds, so that nothing is lost with the old ones.
+func recap(t Task, rounds []Round) []string {
 	var steps, facts, lines []string
 	for _, r := range rounds {
 		steps = append(append(steps, r.Replayed...), r.Decision.Log)
@@ -115,7 +123,7 @@ func standing(t Task, rounds []Round) []string {
 	list("You noted:", slices.Compact(facts))
 	now := rounds[len(rounds)-1].Progress
 	if !now.Now.IsZero() {
-		lines = append(lines, "It is "+now.Now.Format("Monday 2006-01-02 15:04")+".")
+		lines = append(lines, "It is "+now.Now.Format("Monday 2006-01-02 15:04")+", unless the screen shows otherwise.")
 	}
 	if now.App != "" {
 		lines = append(lines, "The app in front is "+now.App+".")
@@ -155,25 +163,48 @@ func (t Task) systemPrompt() string {
 		fmt.Fprintf(&b, "%s: %s\n", def.Name, def.Help)
 		for _, p := range def.Params {
 			if !p.Option {
-				b.WriteString("  " + describe(p) + "\n")
+				b.WriteString("  " + describe(p, t.Coords) + "\n")
 			}
 		}
 	}
 	b.WriteString("\nA TARGET is {\"prompt\": \"words that pick out this one element\"")
 	if t.Inline {
-		b.WriteString(", " + positionFields(t.Coords) + "}\n" + positionWords(t.Coords) + "\n" + targetGrounds(t.Coords) + "\n")
+		b.WriteString(", " + positionFields(t.Coords) + "}\n" + positionWords(t.Coords) + "\n" + explainBasis(t.Coords) + "\n")
 	} else {
 		b.WriteString("}. Someone who sees only the screenshot will find it from those words.\n")
 	}
-	subGoals := ""
-	if t.DeepThink {
-		subGoals = subGoalFormat
+	b.WriteString("\nReply in this form:\n")
+	switch thought := fmt.Sprintf(thoughtFormat, inLanguage(t.Language)); {
+	case t.Fast:
+		b.WriteString(memoryFormat)
+	case t.DeepThink:
+		b.WriteString(thought + memoryFormat + subGoalFormat + logFormat)
+	default:
+		b.WriteString(thought + memoryFormat + logFormat)
 	}
-	fmt.Fprintf(&b, planFormat, inLanguage(t.Language), subGoals)
+	fmt.Fprintf(&b, actionFormat, t.examplePosition())
 	return b.String() + background(t.Context)
 }
 
-func describe(p action.Param) string {
+func (t Task) examplePosition() string {
+	if !t.Inline {
+		return ""
+	}
+	c, thousandths := t.Coords, []float64{60, 310, 640, 360}
+	if c.Point {
+		thousandths = []float64{350, 335}
+	}
+	numbers := make([]string, len(thousandths))
+	for i, n := range thousandths {
+		if c.YFirst {
+			i ^= 1
+		}
+		numbers[i] = fmt.Sprint(n * cmp.Or(c.Scale, 1000) / 1000)
+	}
+	return fmt.Sprintf(`, %q: [%s], "evidence": "label", "anchors": []`, coordinateKey(c), strings.Join(numbers, ", "))
+}
+
+func describe(p action.Param, c ground.Convention) string {
 	name, kind := p.Name, "string"
 	if !p.Required {
 		name += "?"
@@ -192,8 +223,10 @@ func describe(p action.Param) string {
 	case action.List, action.FileList:
 		kind = "list of strings"
 	}
-	if p.Distance {
+	if p.Distance && c.Scale == 0 {
 		kind = "screenshot pixels"
+	} else if p.Distance {
+		kind = fmt.Sprint(c.Scale, " spans the screen")
 	}
 	if p.Default != nil {
 		kind += fmt.Sprint(", default ", p.Default)

@@ -17,7 +17,7 @@ import (
 	"droidscene/action"
 )
 
-func (b *bench) plan(goal Goal) Planning {
+func (b *fixture) plan(goal Goal) Planning {
 	goal.Prompt.Text = "buy tea"
 	goal.Actions = slices.DeleteFunc(slices.Clone(action.Builtin), func(d *action.Def) bool { return !d.Planner || d.Name == action.RunAdbShell })
 	planning, err := b.Plan(goal)
@@ -25,18 +25,18 @@ func (b *bench) plan(goal Goal) Planning {
 	return planning
 }
 
-func (b *bench) next(p Planning, progress Progress) (Decision, error) {
+func (b *fixture) next(p Planning, progress Progress) (Decision, error) {
 	return p.Next(b.t.Context(), b.request, progress)
 }
 
-func (b *bench) round(p Planning, text string, progress Progress) Decision {
+func (b *fixture) round(p Planning, text string, progress Progress) Decision {
 	b.script(text)
 	d, err := b.next(p, progress)
 	require.NoError(b.t, err, text)
 	return d
 }
 
-func (b *bench) pictures() int { return strings.Count(string(b.last().Body), "data:image/jpeg") }
+func (b *fixture) pictures() int { return strings.Count(string(b.last().Body), "data:image/jpeg") }
 
 func act(name, params string) string {
 	return "<action-type>" + name + "</action-type><action-param-json>" + params + "</action-param-json>"
@@ -73,7 +73,7 @@ func summary(d Decision) string {
 // checkTranslations takes, for each reply, its summary or "error: " and part of its error.
 func checkTranslations(t *testing.T, family string, cases map[string]string) {
 	t.Parallel()
-	b := newBench(t, family, settings{"MODEL_RETRY_COUNT": "0"})
+	b := newFixture(t, family, settings{"MODEL_RETRY_COUNT": "0"})
 	for text, want := range cases {
 		b.script(text)
 		d, err := b.next(b.plan(Goal{}), Progress{})
@@ -94,19 +94,30 @@ func TestStandardTranslations(t *testing.T) {
 		act("Tap", `{"locate":{"prompt":"OK","bbox":[0,0,1200,10]}}`):                  "error: outside the picture",
 		act("Tap", `{"locate":{"prompt":"OK","bbox":[0,0,0,0]}}`):                      "Tap[locate:OK]",
 		act("Tap", `{}`): "error: is missing",
-		act("Input", `{"value":"x","locate":{"bbox":[]}}`):                            `error: the "prompt" is missing`,
-		act("Input", `{"value":"x","bbox":[1,2,3,4]}`):                                `error: inside a TARGET`,
-		act("Input", `{"value":"${PIN}","locate":null,"cacheable":false}`):            "Input[value:${PIN}]",
-		act("Input", `{"value":"say "hi" twice"}`):                                    `Input[value:say "hi" twice]`,
-		act("Input", `{"value":"say "hi", "bye": now"}`):                              "error: valid",
-		act("Scroll", `{"direction":"UP","distance":175,"locate":{}}`):                "Scroll[direction:up distance:100]",
-		act("Input", `{"value":"docs/a.txt\nnext",}`):                                 "error: not valid",
-		act("Scroll", `{"distance":"far"}`):                                           "error: must be a number",
-		act("RunAdbShell", `{"command":"id"}`):                                        "error: not one of the actions on offer",
-		act("Tap", `{"prompt":"Save"}`) + `<complete success="true">saved</complete>`: "Tap[locate:Save]",
-		`<complete success="true">5 items</complete>`:                                 "done 5 items",
-		`<complete success="false">no tea</complete>`:                                 "failed no tea",
-		`<error>locked</error><complete success="true"></complete>`:                   "failed locked",
+		act("Input", `{"value":"x","locate":{"bbox":[]}}`):                              `error: the "prompt" is missing`,
+		act("Input", `{"value":"x","bbox":[1,2,3,4]}`):                                  `error: inside a TARGET`,
+		act("Input", `{"value":"${PIN}","locate":null,"cacheable":false}`):              "Input[value:${PIN}]",
+		act("Input", `{"value":"say "hi" twice"}`):                                      `Input[value:say "hi" twice]`,
+		act("Input", `{"value":"say "hi", "bye": now"}`):                                "error: valid",
+		act("Scroll", `{"direction":"UP","distance":175,"locate":{}}`):                  "Scroll[direction:up distance:30]",
+		act("Scroll", `{"direction":"left","distance":700,"reason":"more"}`):            "Scroll[direction:left distance:60]",
+		act("Input", `{"target":{"prompt":"PIN","bbox":[0,0,1000,1000]},"value":"pw"}`): "Input[locate:PIN(149,299) value:pw]",
+		act("Input", `{"field":"the PIN field","value":"pw"}`):                          `error: no parameter "field"`,
+		act("Input", `{"coordinate":[1,2],"value":"pw"}`):                               "error: inside a TARGET",
+		act("Swipe", `{"from":{"prompt":"A"},"direction":"up"}`):                        `error: no parameter "from"`,
+		act("Tap", `{"locate":"A","other":{"prompt":"B"}}`):                             `error: no parameter "other"`,
+		act("Tap", `{"prompt":"OK","bbox":[0,0,1000,1000],"evidence":"label: OK"}`):     "Tap[locate:OK(149,299)label]",
+		act("Tap", `{"locate":{"prompt":"OK","bbox":[0,0,1000,1000}}}`):                 "Tap[locate:OK(149,299)]",
+		act("Tap", `{"locate":{"prompt":"OK","bbox":[0,0,1000,1000]}`):                  "Tap[locate:OK(149,299)]",
+		act("Scroll", `{"locate":{"prompt":"list","bbox":[0,0,9,9],"direction":"up"}`):  `error: "direction" belongs beside`,
+		act("Input", `{"value":"a"}`) + act("Tap", `{"prompt":"OK"}`):                   "error: several actions",
+		act("Input", `{"value":"docs/a.txt\nnext",}`):                                   "error: not valid",
+		act("Scroll", `{"distance":"far"}`):                                             "error: must be a number",
+		act("RunAdbShell", `{"command":"id"}`):                                          "error: not one of the actions on offer",
+		act("Tap", `{"prompt":"Save"}`) + `<complete success="true">saved</complete>`:   "Tap[locate:Save]",
+		`<complete success="true">5 items</complete>`:                                   "done 5 items",
+		`<complete success="false">no tea</complete>`:                                   "failed no tea",
+		`<error>locked</error><complete success="true"></complete>`:                     "failed locked",
 	})
 }
 
@@ -147,14 +158,14 @@ func TestAutoGLMTranslations(t *testing.T) {
 
 func TestStandardConversation(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "gemini", nil)
+	b := newFixture(t, "gemini", nil)
 	p := b.plan(Goal{})
 	b.round(p, "<memory>code 77</memory><log>first step</log>"+act("Sleep", "{}"), Progress{Replayed: []string{"cached step"}, Memory: []string{"cached fact"}})
 	prompt := b.last().Text
-	for _, want := range []string{"[ymin, xmin, ymax, xmax]", "distance? (screenshot pixels)", "150x300", "${NAME}"} {
+	for _, want := range []string{"[ymin, xmin, ymax, xmax]", "distance? (1000 spans the screen)", `"bbox": [310, 60, 360, 640]`, "${NAME}"} {
 		assert.Contains(t, prompt, want)
 	}
-	for _, unwanted := range []string{"RunAdbShell", "cacheable", "sub-goal", "<data-json>"} {
+	for _, unwanted := range []string{"pixels", "150x300", "RunAdbShell", "cacheable", "sub-goal", "<data-json>"} {
 		assert.NotContains(t, prompt, unwanted)
 	}
 
@@ -171,7 +182,7 @@ func TestStandardConversation(t *testing.T) {
 	}
 	assert.Equal(t, 1, b.pictures())
 	assert.LessOrEqual(t, len(b.body()["messages"].([]any)), 2+2*longestHistory)
-	assert.Regexp(t, `(?s)buy tea.*rounds are left out.*buy tea.*- cached step\n- first step.*- cached fact\n- code 77.*Wednesday 2030-01-02 03:04\..*Tea`, b.last().Text)
+	assert.Regexp(t, `(?s)buy tea.*rounds are left out.*buy tea.*- cached step\n- first step.*- cached fact\n- code 77.*Wednesday 2030-01-02 03:04.*Tea`, b.last().Text)
 	assert.NotContains(t, b.last().Text, strings.Repeat("y", maxFeedback+1))
 
 	frame := weak.Make(b.request.Frame)
@@ -185,7 +196,7 @@ const boxedTap = `<action-type>Tap</action-type><action-param-json>{"locate":{"p
 
 func TestDeepThinkKeepsSubGoalsAndLocatesApart(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil)
+	b := newFixture(t, "qwen3-vl", nil)
 	p := b.plan(Goal{DeepThink: true, DeepLocate: true, Prompt: action.Prompt{Images: []action.Image{{Name: "logo", URL: "data:image/gif;base64,AA"}}}})
 	d := b.round(p, `<update-plan-content><sub-goal index="1" status="pending">open</sub-goal><sub-goal index="2" status="pending">pay</sub-goal></update-plan-content>`+boxedTap, Progress{})
 	assert.Equal(t, "Tap[locate:the Logo+image]", summary(d))
@@ -199,7 +210,7 @@ func TestDeepThinkKeepsSubGoalsAndLocatesApart(t *testing.T) {
 
 func TestAPlanningSlotDoesNotLocate(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", settings{"PLANNING_MODEL_NAME": "planner", "PLANNING_MODEL_BASE_URL": "$URL", "PLANNING_MODEL_API_KEY": "$KEY"})
+	b := newFixture(t, "qwen3-vl", settings{"PLANNING_MODEL_NAME": "planner", "PLANNING_MODEL_BASE_URL": "$URL", "PLANNING_MODEL_API_KEY": "$KEY"})
 	assert.Equal(t, "Tap[locate:the Logo]", summary(b.round(b.plan(Goal{}), boxedTap, Progress{})))
 	assert.Equal(t, "planner", b.last().Model)
 	assert.NotContains(t, b.last().Text, "bbox")
@@ -207,7 +218,7 @@ func TestAPlanningSlotDoesNotLocate(t *testing.T) {
 
 func TestDeepLocateStartsFromThePlannersBox(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "qwen3-vl", nil, boxedTap, `{"bbox":[1000,1000,1000,1000]}`, boxedTap, `{"bbox":[]}`)
+	b := newFixture(t, "qwen3-vl", nil, boxedTap, `{"bbox":[1000,1000,1000,1000]}`, boxedTap, `{"bbox":[]}`)
 	p := b.plan(Goal{DeepLocate: true})
 	d, err := b.next(p, Progress{})
 	require.NoError(t, err)
@@ -221,7 +232,7 @@ func TestDeepLocateStartsFromThePlannersBox(t *testing.T) {
 func TestKimi3GetsItsReasoningBack(t *testing.T) {
 	t.Parallel()
 	for family, want := range map[string]bool{"kimi3": true, "kimi": false} {
-		b := newBench(t, family, nil)
+		b := newFixture(t, family, nil)
 		b.server.Script(completion(`{"content":"<action-type>Sleep</action-type>","reasoning_content":"hmm"}`, "stop"))
 		p := b.plan(Goal{})
 		_, err := b.next(p, Progress{})
@@ -233,7 +244,7 @@ func TestKimi3GetsItsReasoningBack(t *testing.T) {
 
 func TestUITARSConversation(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "vlm-ui-tars", nil)
+	b := newFixture(t, "vlm-ui-tars", nil)
 	p := b.plan(Goal{DeepThink: true, DeepLocate: true})
 	for range 7 {
 		b.round(p, "Reflection: I missed.\nAction_Summary: Again.\nAction: click(start_box='(1,2)')", Progress{Feedback: "Nothing changed."})
@@ -250,7 +261,7 @@ func TestUITARSConversation(t *testing.T) {
 
 func TestAutoGLMConversation(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, "auto-glm", nil)
+	b := newFixture(t, "auto-glm", nil)
 	p, now := b.plan(Goal{}), time.Date(2030, 1, 6, 0, 0, 0, 0, time.UTC)
 	b.round(p, `Open it. do(action="Launch", app="Tea")`, Progress{Now: now})
 	b.round(p, `do(action="Back")`, Progress{Now: now, App: "Tea"})
@@ -262,7 +273,7 @@ func TestAutoGLMConversation(t *testing.T) {
 func TestPromptFile(t *testing.T) {
 	t.Parallel()
 	for _, template := range []string{"\uFEFFIn {language}:\r\n{instruction}\r\n", "In English:"} {
-		b := newBench(t, "vlm-ui-tars-1.5", settings{"MODEL_PROMPT_FILE": writeFile(t, "prompt.txt", template)})
+		b := newFixture(t, "vlm-ui-tars-1.5", settings{"MODEL_PROMPT_FILE": writeFile(t, "prompt.txt", template)})
 		b.round(b.plan(Goal{}), "Action: wait()", Progress{})
 		assert.Equal(t, "In English:\nbuy tea", strings.TrimSpace(b.last().Text))
 	}

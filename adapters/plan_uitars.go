@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"droidscene/action"
 	"droidscene/adapters/chat"
@@ -69,10 +68,7 @@ var (
 )
 
 func (g uiTARS) Messages(t Task, rounds []Round) []chat.Message {
-	prompt := t.fill(g.prompt(), rounds[0].Now.Format(time.DateOnly))
-	if t.Template != "" && !strings.Contains(t.Template, "{instruction}") {
-		prompt += "\n" + t.instruction()
-	}
+	prompt := t.withInstruction(g.prompt(), rounds[0].date())
 	messages := []chat.Message{chat.User(slices.Concat([]chat.Part{chat.Text(prompt)}, t.References)...)}
 	for i, r := range rounds {
 		messages = append(messages, chat.User(chat.Text(strings.Join(r.outcome(), "\n")), r.Screenshot))
@@ -116,13 +112,10 @@ func (tr *translation) fromUITARS(call reply.Call) {
 	case "drag":
 		tr.stroke(start, end)
 	case "scroll":
-		switch direction := (action.Args{"direction": call.Args["direction"]}); {
-		case end != "":
+		if end != "" {
 			tr.stroke(start, end)
-		case start != "":
-			tr.add(action.Scroll, direction, map[string]string{"locate": start})
-		default:
-			tr.add(action.Scroll, direction, nil)
+		} else {
+			tr.scroll(call.Args["direction"], start)
 		}
 	case "type":
 		text, submit := strings.CutSuffix(call.Args["content"], "\n")

@@ -3,17 +3,19 @@ package adapters
 import (
 	"context"
 	"fmt"
-	"image"
 	"net/url"
+	"strings"
 
+	"droidscene/action"
 	"droidscene/ground"
 )
 
 // A Probe is a model's unread answer to "where is it?", for finding out which family reads it best.
 type Probe struct {
-	Reply  string
-	Layout ground.Layout
-	Family *Family // as configured; nil if there is none
+	Reply    string
+	Layout   ground.Layout
+	Family   *Family // as configured; nil if there is none
+	Reasoned bool    // the model thought first, although that is switched off
 }
 
 // Probe asks for a target as Locate does, but takes any reply. It also works with no family set.
@@ -31,18 +33,19 @@ func (m *Models) Probe(ctx context.Context, r Request, target string) (Probe, er
 	_, q := asked.searchQuestion(r, Search{Target: target}, p.Layout)
 	q.read = func(string) error { return nil }
 	answer, err := asked.ask(ctx, r, q)
-	p.Reply = answer.Text
+	thought := answer.Reasoning != "" || asked.family.Planner == nil && strings.Contains(answer.Text, "</think>")
+	p.Reply, p.Reasoned = answer.Text, thought && asked.slot.Reasoning == Reasoning{} && !asked.family.AlwaysReasons
 	return p, err
 }
 
-// ReadAs returns the box on the frame that the reply means in a family's terms.
-func (p Probe) ReadAs(f Family) (image.Rectangle, error) {
+// ReadAs returns the spot on the frame that the reply means in a family's terms.
+func (p Probe) ReadAs(f Family) (action.Spot, error) {
 	m := model{family: f.completed()}
-	said, found, err := m.readSighting(Search{Coords: f.Coords}, p.Reply, p.Layout)
+	said, found, err := m.readLocated(Search{Coords: f.Coords}, p.Reply, p.Layout)
 	if err == nil && said.Value == nil {
 		err = &NotFoundError{Target: "it", Reason: said.Reason}
 	}
-	return found.Box, err
+	return found.Spot, err
 }
 
 // Describe lists each model with its work and its server, for people. It holds no secret.

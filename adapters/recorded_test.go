@@ -24,7 +24,7 @@ func TestARealServerAndAUselessModelFailCleanly(t *testing.T) {
 	data, err := os.ReadFile("testdata/recorded.json")
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(data, &recorded))
-	b := newBench(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
+	b := newFixture(t, "qwen3-vl", settings{"MODEL_RETRY_COUNT": "0"})
 
 	b.server.Script(sim.Reply{Body: recorded.Response})
 	_, err = b.locate("it")

@@ -76,7 +76,7 @@ func setText(o object, key, text string) {
 }
 
 func modelOf(t testing.TB, family string) *model {
-	m, err := newModel(NewSlot("m", family, "http://127.0.0.1:1", ""), nil)
+	m, err := newModel(NewSlot("m", family, "http://127.0.0.1:1", ""), NewGate(Limits{}))
 	require.NoError(t, err)
 	return m
 }
@@ -111,7 +111,7 @@ func TestCropVectors(t *testing.T) {
 func TestLocateVectors(t *testing.T) {
 	eachVector(t, "locate.json", func(t *testing.T, v vector) {
 		m := modelOf(t, v.Family)
-		said, found, err := m.readSighting(Search{Section: v.Kind == "section", Coords: m.family.Coords}, v.Reply, v.layout())
+		said, found, err := m.readLocated(Search{Section: v.Kind == "section", Coords: m.family.Coords}, v.Reply, v.layout())
 		if v.rejected(t, err) {
 			return
 		}

@@ -8,7 +8,9 @@ import (
 	"droidscene/ground"
 )
 
-var deepSeekFamilies = []Family{{Name: "deepseek", Coords: thousandthsPoint, Map: mapDeepSeek, Locator: markerLocator{}, Fields: deepSeekFields, AnswersInThought: true}}
+func init() {
+	builtin(Family{Coords: thousandthsPoint, Map: mapDeepSeek, Locator: markerLocator{}, Fields: deepSeekFields, AnswersInThought: true}, "deepseek")
+}
 
 func deepSeekFields(r Reasoning) map[string]any {
 	fields := withEffort(thinkingSwitch(r), r)
@@ -37,7 +39,7 @@ func (markerLocator) Messages(s Search) []chat.Message {
 		format = "Reply with one line for the element, one for each other thing that the description mentions, " + scaleWords(s.Coords) + ", and then one line of JSON:\n" +
 			"<｜｜ref｜｜>name<｜｜/ref｜｜><｜｜box｜｜>[[left,top,right,bottom]]<｜｜/box｜｜>\n"
 	}
-	return s.messages(format + "{" + groundsFields + "}\n" + notFoundFormat("point"))
+	return s.messages(format + "{" + basisFields + "}\n" + notFoundFormat("point"))
 }
 
 func (markerLocator) Read(s Search, text string) (reply.Location, error) {

@@ -1,13 +1,26 @@
 package adapters
 
-import "droidscene/ground"
+import (
+	"droidscene/adapters/chat"
+	"droidscene/ground"
+)
 
-var googleFamilies = []Family{{Name: "gemini", Coords: ground.Convention{YFirst: true, Scale: 1000}, Fields: geminiFields}}
+func init() {
+	yFirst := ground.Convention{YFirst: true, Scale: 1000}
+	// Google warns of loops and worse answers at a low temperature.
+	builtin(Family{Coords: yFirst, OwnTemperature: true, Fields: geminiFields}, "gemini")
+	builtin(Family{Coords: yFirst, AnswersInThought: true}, "gemma")
+}
 
 func geminiFields(r Reasoning) map[string]any {
 	if r.Mode == ReasoningDefault {
 		return nil
 	}
-	thinking := map[string]any{"include_thoughts": true, "thinking_level": r.level("minimal")}
-	return map[string]any{"extra_body": map[string]any{"google": map[string]any{"thinking_config": thinking}}}
+	thinking := func(level string) any {
+		return map[string]any{"google": map[string]any{"thinking_config": map[string]any{"thinking_level": level}}}
+	}
+	if level := r.level("minimal"); r.chosen() {
+		return map[string]any{"extra_body": thinking(level)}
+	}
+	return map[string]any{"extra_body": chat.Fallbacks{thinking("minimal"), thinking("low")}}
 }

@@ -1,22 +1,24 @@
 package adapters
 
-import "droidscene/ground"
+import (
+	"droidscene/adapters/chat"
+	"droidscene/ground"
+)
 
-// Azure, and the models that lack detail "original", shrink anything larger and answer in the smaller pixels.
-var gptImage = ground.ImageRule{MaxShort: 768, MaxLong: 2048}
-
-var openAIFamilies = []Family{
-	{Name: "gpt-5", Coords: pixelBox, Image: gptImage, TokenField: "max_completion_tokens", JSONMode: true, OriginalDetail: true,
-		Fields: func(r Reasoning) map[string]any { return gptFields(r, "none") }},
-	{Name: "gpt-6", Coords: pixelBox, Image: gptImage, TokenField: "max_completion_tokens", JSONMode: true, OriginalDetail: true, AlwaysReasons: true,
-		Fields: func(r Reasoning) map[string]any { return gptFields(r, "low") }},
+func init() {
+	// Azure, and the models that lack detail "original", shrink anything larger and answer in the smaller pixels.
+	gpt := Family{Coords: pixelBox, Image: ground.ImageRule{MaxShort: 768, MaxLong: 2048}, TokenField: "max_completion_tokens", JSONMode: true, OriginalDetail: true}
+	gpt.Fields = func(r Reasoning) map[string]any { return gptFields(r, "none") }
+	builtin(gpt, "gpt-5")
+	gpt.Fields, gpt.AlwaysReasons = func(r Reasoning) map[string]any { return gptFields(r, "low") }, true
+	builtin(gpt, "gpt-6")
 }
 
 func gptFields(r Reasoning, lowest string) map[string]any {
 	r.Effort = r.level(lowest)
 	fields := withEffort(map[string]any{}, r)
 	if fields["reasoning_effort"] == "none" {
-		return fields
+		return map[string]any{"reasoning_effort": chat.Fallbacks{"none", "minimal", "low"}}
 	}
 	// OpenAI rejects a temperature whenever the model reasons.
 	return withoutTemperature(fields)

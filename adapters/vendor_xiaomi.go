@@ -1,3 +1,5 @@
 package adapters
 
-var xiaomiFamilies = []Family{{Name: "xiaomi-mimo", Coords: thousandthsBox, Fields: thinkingSwitch, JSONMode: true, AnswersInThought: true}}
+func init() {
+	builtin(Family{Coords: thousandthsBox, Fields: thinkingSwitch, JSONMode: true, AnswersInThought: true}, "xiaomi-mimo")
+}

@@ -70,6 +70,7 @@ type Exchange struct {
 	Reasoning    string `json:"reasoning,omitempty"`
 	Error        string `json:"error,omitempty"`
 	InputTokens  int    `json:"input_tokens,omitempty"`
+	CachedTokens int    `json:"cached_tokens,omitempty"` // those of InputTokens that came from the provider's cache
 	OutputTokens int    `json:"output_tokens,omitempty"`
 	Took         Millis `json:"ms"`
 	Shared       bool   `json:"shared,omitempty"`    // an identical call answered it, at no cost
@@ -96,6 +97,7 @@ type Cost struct {
 	Sleep        Millis `json:"sleep_ms,omitempty"` // the time in sleep steps, which the three above include
 	Calls        int    `json:"calls"`
 	InputTokens  int    `json:"input_tokens"`
+	CachedTokens int    `json:"cached_tokens,omitempty"`
 	OutputTokens int    `json:"output_tokens"`
 	Hits         int    `json:"replay_hits"`
 	Misses       int    `json:"replay_misses"`
@@ -110,6 +112,7 @@ func (c *Cost) Add(other Cost) {
 	c.Sleep += other.Sleep
 	c.Calls += other.Calls
 	c.InputTokens += other.InputTokens
+	c.CachedTokens += other.CachedTokens
 	c.OutputTokens += other.OutputTokens
 	c.Hits += other.Hits
 	c.Misses += other.Misses

@@ -7,12 +7,15 @@ import (
 	"github.com/disintegration/imaging"
 )
 
-// An Easel draws pictures, and keeps its memory from one to the next.
-type Easel struct{ picture, distinct, narrowed []byte }
+// Easel is Resizer's former name.
+type Easel = Resizer
+
+// A Resizer makes the pictures for a model, and keeps its memory from one to the next.
+type Resizer struct{ picture, distinct, narrowed []byte }
 
 // Draw makes a layout's picture from the frame's lines, which have four bytes a
 // pixel. Padding is white. The picture lasts until the next is drawn.
-func (e *Easel) Draw(l Layout, line func(y int) string) *image.NRGBA {
+func (e *Resizer) Draw(l Layout, line func(y int) string) *image.NRGBA {
 	// Strips spare two full-size copies, and move no row by more than half a pixel.
 	const stripRows = 48
 	e.picture = slices.Grow(e.picture[:0], 4*area(l.Prepared))[:4*area(l.Prepared)]
@@ -40,7 +43,7 @@ func (e *Easel) Draw(l Layout, line func(y int) string) *image.NRGBA {
 
 // resize scales a strip. Most of a screen's lines repeat the one above, and those
 // are scaled only once; if all of them do, the result has just that row.
-func (e *Easel) resize(lines []string, size image.Point) *image.NRGBA {
+func (e *Resizer) resize(lines []string, size image.Point) *image.NRGBA {
 	width, places := len(lines[0])/4, make([]int, len(lines))
 	e.distinct, e.narrowed = e.distinct[:0], e.narrowed[:0]
 	for y, line := range lines {

@@ -98,7 +98,7 @@ func TestDefaultSize(t *testing.T) {
 
 func TestShapePadsWithWhiteAtTheRightAndBottom(t *testing.T) {
 	red, white := color.NRGBA{200, 0, 0, 255}, color.NRGBA{255, 255, 255, 255}
-	img := new(Easel).Draw(ImageRule{Pad: 28}.Fit(image.Rect(0, 0, 60, 100), 0.5), func(int) string { return string(imaging.New(60, 1, red).Pix) })
+	img := new(Resizer).Draw(ImageRule{Pad: 28}.Fit(image.Rect(0, 0, 60, 100), 0.5), func(int) string { return string(imaging.New(60, 1, red).Pix) })
 	assert.Equal(t, image.Pt(56, 56), img.Rect.Size())
 	assert.Equal(t, []color.NRGBA{red, red, white, white}, []color.NRGBA{img.NRGBAAt(0, 0), img.NRGBAAt(29, 49), img.NRGBAAt(30, 49), img.NRGBAAt(29, 50)})
 }

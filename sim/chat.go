@@ -18,18 +18,19 @@ import (
 
 // A chat is a request as the stand-in reads it, and what it has seen in it.
 type chat struct {
-	model    string
-	text     string   // of all messages
-	prompt   string   // of those before the first reply
-	words    string   // of the user's among these
-	replies  []string // the assistant's so far
-	pictures []string // URLs, the newest message's first
+	model          string
+	hasTemperature bool
+	text           string   // of all messages
+	prompt         string   // of those before the first reply
+	words          string   // of the user's among these
+	replies        []string // the assistant's so far
+	pictures       []string // URLs, the newest message's first
 
 	dialect  dialect
-	sight    *scene.Sighting // nil if no picture was recognised
-	size     image.Point     // of the picture
-	evidence bool            // it was asked for, and is given
-	anchors  bool            // likewise
+	sight    *scene.Match // nil if no picture was recognised
+	size     image.Point  // of the picture
+	evidence bool         // it was asked for, and is given
+	anchors  bool         // likewise
 	unknown  []string
 }
 
@@ -52,8 +53,9 @@ var background = regexp.MustCompile(`(?is)<(high_priority_knowledge|context|back
 
 func readChat(body []byte) (*chat, error) {
 	var request struct {
-		Model    string
-		Messages []struct {
+		Model       string
+		Temperature *float64
+		Messages    []struct {
 			Role    string
 			Content content
 		}
@@ -64,7 +66,7 @@ func readChat(body []byte) (*chat, error) {
 	if len(request.Messages) == 0 {
 		return nil, errors.New("the request has no messages")
 	}
-	c := &chat{model: request.Model}
+	c := &chat{model: request.Model, hasTemperature: request.Temperature != nil}
 	for _, message := range request.Messages {
 		var text string
 		var pictures []string
@@ -118,7 +120,7 @@ func (m *Model) answer(c *chat) Request {
 		if err != nil {
 			continue
 		}
-		if c.sight = m.eye.See(picture); c.sight != nil {
+		if c.sight = m.recogniser.Recognise(picture); c.sight != nil {
 			r.Picture, r.Screen, c.size = picture, Screen(c.sight.Screen), picture.Bounds().Size()
 			break
 		} else if r.Picture == nil {
@@ -132,19 +134,16 @@ func (m *Model) answer(c *chat) Request {
 
 	asks := func(format string) bool { return strings.Contains(c.prompt, format) }
 	c.evidence = !m.options.NoEvidence && (asks("<evidence>") || asks(`"evidence"`))
-	c.anchors = !m.options.NoEvidence && (asks("<anchors>") || asks(`"anchors"`))
+	c.anchors = !m.options.NoEvidence && c.dialect.grammar == nil && (asks("<anchors>") || asks(`"anchors"`))
 	switch {
+	case asks("<data-json>") && !asks("<action-type>"):
+		r.Kind, r.Answer = Extract, c.extract(between(c.words, "DATA_DEMAND"))
+	case c.dialect.grammar != nil:
+		r.Kind, r.Answer = c.answerIn(c.dialect.grammar)
 	case asks("<action-type>"):
 		r.Kind, r.Answer = Plan, c.standardMove(c.plan(between(c.words, "user_instruction")))
-	case asks("<data-json>"):
-		r.Kind, r.Answer = Extract, c.extract(between(c.words, "DATA_DEMAND"))
-	case asks("do(action=") && !asks("Swipe"): // only Tap is on offer
-		r.Kind, r.Answer = Locate, c.locateByTap()
-	case asks("do(action="):
-		r.Kind, r.Answer = Plan, c.autoGLMMove(c.plan(c.words))
 	case asks("Thought:") && asks("Action:"):
-		_, goal, _ := strings.Cut(c.words, "User Instruction")
-		r.Kind, r.Answer = Plan, c.uiTARSMove(c.plan(either(goal != "", goal, c.words)))
+		r.Kind, r.Answer = c.answerIn(uiTARSGrammar)
 	default:
 		r.Kind, r.Answer = Locate, c.locate()
 	}

@@ -12,24 +12,31 @@ import (
 
 // A dialect is how a family of models writes positions.
 type dialect struct {
-	scale     float64 // 1 or 1000; 0 for pixels
-	point     bool
-	yFirst    bool
-	tokens    bool // it locates with special tokens instead of JSON
-	boxTokens bool // as a planner, it writes start_box='(x,y)' rather than point='<point>x y</point>'
-	resized   bool // its pixels are those of the picture rounded to multiples of 28
-	shortSide int
+	scale         float64 // the value at the far edge; 0 for pixels
+	point         bool
+	yFirst        bool
+	tokens        bool     // it locates with special tokens instead of JSON
+	boxTokens     bool     // as a planner, it writes start_box='(x,y)' rather than point='<point>x y</point>'
+	resized       bool     // its pixels are those of the picture rounded to multiples of 28
+	shortSide     int      // it shrinks a larger picture to this, and answers in those pixels
+	longSide      int      // likewise
+	noTemperature bool     // it refuses a request that sets one
+	grammar       *grammar // nil if it writes whichever format it is asked for
 }
 
 var dialects = func() map[string]dialect {
 	all := map[string]dialect{
-		"qwen2.5-vl": {}, "gpt-5": {}, "gpt-6": {},
+		"qwen2.5-vl": {}, "gpt-5": {}, "gpt-6": {}, "claude": {longSide: 1568, noTemperature: true}, "gemma": {scale: 1000, yFirst: true},
 		"gemini": {scale: 1000, yFirst: true}, "deepseek": {scale: 1000, point: true, tokens: true},
 		"kimi": {scale: 1, point: true}, "kimi3": {scale: 1, point: true},
-		"vlm-ui-tars": {scale: 1000, boxTokens: true}, "vlm-ui-tars-1.5": {resized: true, boxTokens: true},
+		"vlm-ui-tars": {scale: 1000, boxTokens: true, grammar: uiTARSGrammar}, "vlm-ui-tars-1.5": {resized: true, boxTokens: true, grammar: uiTARSGrammar},
+		"auto-glm": {scale: 1000, grammar: autoGLMGrammar}, "auto-glm-multilingual": {scale: 1000, grammar: autoGLMGrammar},
+		"gui-owl": {scale: 1000, grammar: owlGrammar}, "mai-ui": {scale: 999, grammar: maiGrammar},
+		"ui-venus": {scale: 1000, grammar: venusGrammar}, "gelab": {scale: 1000, grammar: gelabGrammar},
+		"holo": {scale: 1000, grammar: holoGrammar}, "holo-1.5": {resized: true, grammar: holoGrammar},
 	}
 	for family := range strings.FieldsSeq(`qwen3-vl qwen3 qwen3.5 qwen3.6 doubao-vision doubao-seed glm-v xiaomi-mimo
-		vlm-ui-tars-doubao vlm-ui-tars-doubao-1.5 auto-glm auto-glm-multilingual`) {
+		vlm-ui-tars-doubao vlm-ui-tars-doubao-1.5`) {
 		all[family] = dialect{scale: 1000}
 	}
 	return all
@@ -40,9 +47,13 @@ func (c *chat) coordinates(x, y float64) []float64 {
 	d, values := c.dialect, []float64{x, y}
 	for i, side := range []float64{float64(c.size.X), float64(c.size.Y)} {
 		v := min(max(values[i], 0), side-1)
-		switch short := float64(min(c.size.X, c.size.Y)); {
+		switch short, long := float64(min(c.size.X, c.size.Y)), float64(max(c.size.X, c.size.Y)); {
+		case d.scale == 1:
+			v = math.Round(v/(side-1)*1000) / 1000
 		case d.scale > 0:
-			v = math.Round(v/(side-1)*1000) / (1000 / d.scale)
+			v = math.Round(v / (side - 1) * d.scale)
+		case d.longSide > 0 && long > float64(d.longSide):
+			v = math.Floor(v * float64(d.longSide) / long)
 		case d.resized:
 			v = math.Floor(v * math.RoundToEven(side/28) * 28 / side)
 		case d.shortSide > 0 && short > float64(d.shortSide):
@@ -74,12 +85,12 @@ func (c *chat) position(e *scene.Element, evidence string) object {
 	if c.dialect.point {
 		fields = object{"point": c.center(e.Box)}
 	}
-	maps.Copy(fields, c.grounds(e, evidence))
+	maps.Copy(fields, c.basis(e, evidence))
 	return fields
 }
 
-// grounds are the fields that say what a target rests on, as far as they were asked for.
-func (c *chat) grounds(e *scene.Element, evidence string) object {
+// basis is the fields that say what a target rests on, as far as they were asked for.
+func (c *chat) basis(e *scene.Element, evidence string) object {
 	fields := object{}
 	if c.evidence {
 		fields["evidence"] = evidence
@@ -120,7 +131,7 @@ func (c *chat) locate() string {
 	if e == nil {
 		return toJSON(object{either(c.dialect.point, "point", "bbox"): []int{}, "error": notThere})
 	}
-	afterTokens := either(c.evidence, "\n"+toJSON(c.grounds(e, evidence)), "")
+	afterTokens := either(c.evidence, "\n"+toJSON(c.basis(e, evidence)), "")
 	switch {
 	case c.dialect.tokens && (strings.Contains(c.prompt, "｜ref｜") || strings.Contains(c.prompt, "|ref|")):
 		return fmt.Sprintf("<｜｜ref｜｜>%s<｜｜/ref｜｜><｜｜box｜｜>[%s]<｜｜/box｜｜>", e.Name, toJSON(c.corners(e.Box))) + afterTokens
@@ -128,14 +139,6 @@ func (c *chat) locate() string {
 		return fmt.Sprintf("<｜｜point｜｜>[%s]<｜｜/point｜｜>", toJSON(c.center(e.Box))) + afterTokens
 	}
 	return toJSON(c.position(e, evidence))
-}
-
-func (c *chat) locateByTap() string {
-	e, _ := c.target(c.words)
-	if e == nil {
-		return c.autoGLMMove(move{kind: failed, why: notThere})
-	}
-	return c.autoGLMMove(tap(e))
 }
 
 func (c *chat) standardMove(m move) string {
@@ -189,20 +192,19 @@ func (c *chat) uiTARSMove(m move) string {
 		}
 		return fmt.Sprintf("point='<point>%g %g</point>'", xy[0], xy[1])
 	}
-	quote := strings.NewReplacer(`'`, `\'`, "\n", `\n`).Replace
 	var call string
 	switch m = focusFirst(m); m.kind {
 	case finished, failed:
-		call = "finished(content='" + quote(m.why) + "')"
+		call = "finished(content='" + escapeQuotes(m.why) + "')"
 	case tapping:
 		call = "click(" + at("start", c.center(m.on.Box)) + ")"
 	case typing:
-		call = "type(content='" + quote(m.text) + "')"
+		call = "type(content='" + escapeQuotes(m.text) + "')"
 	case scrolling:
 		from, to := c.stroke(m.text)
 		call = "scroll(" + at("start", from) + ", " + either(c.dialect.boxTokens && !c.dialect.resized, at("end", to), "direction='"+m.text+"'") + ")"
 	case launching:
-		call = "open_app(app_name='" + quote(m.text) + "')"
+		call = "open_app(app_name='" + escapeQuotes(m.text) + "')"
 	case goingBack:
 		call = "press_back()"
 	case goingHome:

@@ -70,10 +70,10 @@ const (
 
 // A Model is a stand-in for a vision model behind an OpenAI-compatible API.
 type Model struct {
-	options ModelOptions
-	url     string
-	http    *http.Server
-	eye     scene.Eye
+	options    ModelOptions
+	url        string
+	http       *http.Server
+	recogniser scene.Recogniser
 
 	mu       sync.Mutex
 	calls    int
@@ -95,7 +95,7 @@ func NewModel(o ModelOptions) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the stand-in model: %w", err)
 	}
-	m := &Model{options: o, url: "http://" + listener.Addr().String() + "/v1", eye: scene.Eye{Library: sampleLibrary}}
+	m := &Model{options: o, url: "http://" + listener.Addr().String() + "/v1", recogniser: scene.Recogniser{Library: sampleLibrary}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", m.complete)
 	m.http = &http.Server{Handler: mux}
@@ -188,6 +188,10 @@ func (m *Model) complete(w http.ResponseWriter, r *http.Request) {
 	reply := m.record(request, c.unknown)
 	if r.Header.Get("Authorization") != "Bearer "+m.options.APIKey {
 		writeError(w, http.StatusUnauthorized, "Incorrect API key provided.")
+		return
+	}
+	if c.hasTemperature && c.dialect.noTemperature {
+		writeError(w, http.StatusBadRequest, "`temperature` is deprecated for this model.")
 		return
 	}
 	if reply.Hang {

@@ -20,14 +20,16 @@ type Sample struct {
 
 // A Target is something to find on a Sample.
 type Target struct {
-	Name string // in plain words, such as "the Checkout button"
-	Box  image.Rectangle
+	Name    string // in plain words, such as "the Checkout button"
+	Box     image.Rectangle
+	Anchors []image.Rectangle // whatever else its name mentions
 }
 
 // A Statement is a claim about a Sample.
 type Statement struct {
-	Text string
-	True bool
+	Text    string
+	True    bool
+	Anchors []image.Rectangle // what decides it; none for an absence
 }
 
 const (
@@ -60,13 +62,14 @@ type sampler struct {
 	brand, text, field scene.Color
 	used               []string
 	statements         []Statement
+	scale              float64 // pixels a dp
 }
 
 // NewSample draws the screen for a seed: width pixels wide, and 20/9 of that high.
 // The stand-in model recognises every sample drawn in its own process, and those
 // with seeds below 32 wherever they were drawn.
 func NewSample(seed uint64, width int) Sample {
-	s := &sampler{canvas: &canvas{Scene: scene.New(sampleWidth, sampleHeight)}, Rand: rand.New(rand.NewPCG(seed, 1)), text: ink, field: white}
+	s := &sampler{canvas: &canvas{Scene: scene.New(sampleWidth, sampleHeight)}, Rand: rand.New(rand.NewPCG(seed, 1)), text: ink, field: white, scale: float64(width) / sampleWidth}
 	background := paper
 	if s.brand = sampleBrands[s.IntN(len(sampleBrands))]; s.IntN(4) == 0 {
 		background, s.text, s.field = 0x1E2326, 0xECEFF0, 0x2E3538
@@ -76,7 +79,7 @@ func NewSample(seed uint64, width int) Sample {
 	s.Box(rect{W: sampleWidth, H: statusBarHeight + appBarHeight}, 0, s.brand)
 	title := s.fresh(sampleTitles)
 	s.Text(margin, statusBarHeight+appBarHeight/2, title, bold(20, white))
-	s.claim(`the screen shows "%s"`, title, s.fresh(sampleTitles))
+	s.claim(`the screen shows "%s"`, title, s.fresh(sampleTitles), "")
 
 	s.column = rect{X: margin, Y: statusBarHeight + appBarHeight + margin, W: sampleWidth - 2*margin}
 	blocks := []func(){s.buttons, s.input, s.switches, s.items, s.amount, s.buttons, s.banner, s.input, s.switches, s.amount}
@@ -91,7 +94,11 @@ func NewSample(seed uint64, width int) Sample {
 
 	sample := Sample{Density: width * 160 / sampleWidth, Statements: s.statements}
 	for _, e := range s.Elements {
-		sample.Targets = append(sample.Targets, Target{"the " + e.Name, e.Box.Pixels(float64(width) / sampleWidth)})
+		target := Target{Name: "the " + e.Name, Box: e.Box.Pixels(s.scale)}
+		if _, owner, owned := strings.Cut(e.Name, " of "); owned {
+			target.Anchors = s.pixels(s.BoxesOf(owner))
+		}
+		sample.Targets = append(sample.Targets, target)
 	}
 	s.statusBar(fmt.Sprintf("%d:%02d", 7+s.IntN(12), s.IntN(60)))
 	s.navBar()
@@ -107,9 +114,21 @@ func (s *sampler) fresh(words []string) string {
 }
 
 // claim makes a statement with the true word or the false one, by turns.
-func (s *sampler) claim(format, truth, lie string) {
+// It is about the named element's state, or with no name about whether the word is there.
+func (s *sampler) claim(format, truth, lie, element string) {
 	holds := len(s.statements)%2 == 0
-	s.statements = append(s.statements, Statement{fmt.Sprintf(format, either(holds, truth, lie)), holds})
+	read := either(holds, s.BoxesOf(truth), nil)
+	if e := s.Find(element); e != nil {
+		read = []rect{e.Box}
+	}
+	s.statements = append(s.statements, Statement{fmt.Sprintf(format, either(holds, truth, lie)), holds, s.pixels(read)})
+}
+
+func (s *sampler) pixels(boxes []rect) (all []image.Rectangle) {
+	for _, box := range boxes {
+		all = append(all, box.Pixels(s.scale))
+	}
+	return all
 }
 
 func (s *sampler) buttons() {
@@ -119,7 +138,7 @@ func (s *sampler) buttons() {
 		style := either(i == count-1, buttonStyle{s.brand, white}, buttonStyle{s.brand.Fade(0.2), s.text})
 		s.button(row.Move(float64(i)*(row.W+10), 0), s.fresh(sampleButtons), style, nil)
 	}
-	s.claim("the %s button is visible", s.used[len(s.used)-1], s.fresh(sampleButtons))
+	s.claim("the %s button is visible", s.used[len(s.used)-1], s.fresh(sampleButtons), "")
 }
 
 func (s *sampler) input() {
@@ -138,7 +157,7 @@ func (s *sampler) switches() {
 		s.Box(track, 14, either(on, s.brand, 0x9AA5A8))
 		s.Dot(track.X+either(on, 34.0, 14), track.Y+14, 10, white)
 		s.Mark(scene.Element{Name: name + " switch", Box: track, On: on})
-		s.claim("the "+name+" switch is %s", either(on, "on", "off"), either(on, "off", "on"))
+		s.claim("the "+name+" switch is %s", either(on, "on", "off"), either(on, "off", "on"), name+" switch")
 	}
 }
 
@@ -151,7 +170,7 @@ func (s *sampler) items() {
 		s.Text(row.X+58, row.Y+26, name, plain(16, s.text))
 		s.namedButton(verb+" button of "+name, rect{X: row.Right() - 68, Y: row.Y + 10, W: 60, H: 32}, verb, buttonStyle{s.brand, white}, nil)
 	}
-	s.claim(`the screen shows "%s"`, s.used[len(s.used)-1], s.fresh(sampleItems))
+	s.claim(`the screen shows "%s"`, s.used[len(s.used)-1], s.fresh(sampleItems), "")
 }
 
 func (s *sampler) amount() {
@@ -159,7 +178,7 @@ func (s *sampler) amount() {
 	dollars := func(cents int) string { return fmt.Sprintf("$%d.%02d", cents/100, cents%100) }
 	s.Text(row.X, row.Y+16, name, plain(15, s.text))
 	s.labelRight(name+" amount", row.Right(), row.Y+16, dollars(cents), bold(16, s.text))
-	s.claim("the "+name+` amount is "%s"`, dollars(cents), dollars(cents+100))
+	s.claim("the "+name+` amount is "%s"`, dollars(cents), dollars(cents+100), name+" amount")
 }
 
 func (s *sampler) banner() { s.Photo(take(&s.column, float64(70+s.IntN(50)), 0), 12, s.IntN(100)) }

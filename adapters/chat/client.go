@@ -3,16 +3,12 @@
 package chat
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 	"time"
-
-	"droidscene/internal/clock"
 )
 
 // An Endpoint is one model on one server.
@@ -25,6 +21,7 @@ type Endpoint struct {
 	Timeout       time.Duration // for one attempt, the reply's body included; 0 means none
 	Retries       int           // further attempts after a failure
 	RetryInterval time.Duration // the first pause; each later one is twice as long
+	RateLimitWait time.Duration // how long calls wait for a rate limit to end, all together
 	Settings      string        // what the names of these settings begin with, for messages
 }
 
@@ -66,12 +63,14 @@ type Client struct {
 	base     *url.URL
 	proxy    *url.URL // nil: from the environment
 	gate     *Gate
+	server   *serverState
+	web      *http.Client
 	scrub    *strings.Replacer
 }
 
 // New checks an endpoint and makes its client.
 func New(e Endpoint, gate *Gate) (*Client, error) {
-	c := &Client{endpoint: e, gate: gate}
+	c := &Client{endpoint: e, gate: gate, server: gate.server(e), web: web}
 	var err error
 	// A bad URL is not quoted, since it may hold a password.
 	if c.base, err = url.Parse(e.BaseURL); err != nil || c.base.Host == "" || c.base.Scheme != "http" && c.base.Scheme != "https" {
@@ -113,61 +112,4 @@ func (e Endpoint) checkHeaders() error {
 		}
 	}
 	return nil
-}
-
-// An Attempt is one HTTP request, as its caller saw it.
-type Attempt struct {
-	Reply  Reply
-	Err    error
-	Took   time.Duration
-	Shared bool // another caller's request answered it, and counts its tokens
-}
-
-const longestPause = time.Minute
-
-// Ask sends a request until a reply comes or the retries are used up, and tells
-// observe of each attempt. Errors other than the context's wrap ErrUnavailable or ErrBudget.
-func (c *Client) Ask(ctx context.Context, r Request, observe func(Attempt)) (Reply, error) {
-	key, err := digestOf(c.endpoint, r)
-	if err != nil {
-		return Reply{}, fmt.Errorf("%w: the request cannot be written as JSON: %w", ErrUnavailable, err)
-	}
-	backOff := c.endpoint.RetryInterval
-	for tries := 1; ; tries++ {
-		began := time.Now()
-		reply, owed, err := c.gate.pass(ctx, key, func(ctx context.Context) (Reply, error) { return c.send(ctx, r) })
-		if owed == follower {
-			reply.InputTokens, reply.OutputTokens = 0, 0
-		}
-		if owed != nothing {
-			observe(Attempt{Reply: reply, Err: err, Took: time.Since(began), Shared: owed == follower})
-		}
-		f, failed := errors.AsType[*failure](err)
-		if !failed {
-			return reply, err
-		}
-		if f.final || tries > c.endpoint.Retries || f.retryAfter > longestPause {
-			return Reply{}, c.giveUp(f, tries)
-		}
-		// The spread keeps a farm's devices from all coming back at once.
-		pause := max(f.retryAfter, backOff+rand.N(backOff/4+1))
-		backOff = min(2*backOff, longestPause)
-		if err := clock.Sleep(ctx, pause); err != nil {
-			return Reply{}, err
-		}
-	}
-}
-
-func (c *Client) giveUp(f *failure, tries int) error {
-	text := fmt.Sprintf("%s at %s: %s", c.endpoint.Model, c.base.Host, f.text)
-	if tries > 1 {
-		text += fmt.Sprintf(" (%d attempts)", tries)
-	}
-	if f.retryAfter > longestPause {
-		text += fmt.Sprintf("; the server asks for a wait of %v", f.retryAfter.Round(time.Second))
-	}
-	if f.cure != "" {
-		text = strings.TrimSuffix(text, ".") + "; " + strings.ReplaceAll(f.cure, "$", c.endpoint.Settings)
-	}
-	return fmt.Errorf("%w: %s", ErrUnavailable, text)
 }

@@ -22,13 +22,13 @@ import (
 
 const (
 	testKey    = "sk-test-0123456789"
-	completion = `{"choices":[{"message":{"content":"hello"},"finish_reason":"stop"}],"usage":{"prompt_tokens":70,"completion_tokens":2,"total_tokens":75}}`
+	completion = `{"choices":[{"message":{"content":"hello"},"finish_reason":"stop"}],"usage":{"prompt_tokens":70,"completion_tokens":2,"total_tokens":75,"prompt_tokens_details":{"cached_tokens":64}}}`
 )
 
 func serve(t *testing.T, handle http.HandlerFunc) Endpoint {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)
-	return Endpoint{Model: "m", BaseURL: server.URL + "/v1", APIKey: testKey, Retries: 2, RetryInterval: time.Millisecond, Settings: "X_"}
+	return Endpoint{Model: "m", BaseURL: server.URL + "/v1", APIKey: testKey, Retries: 2, RetryInterval: time.Millisecond, RateLimitWait: time.Minute, Settings: "X_"}
 }
 
 func answering(status int, body string) http.HandlerFunc {
@@ -43,7 +43,7 @@ func askVia(ctx context.Context, e Endpoint, gate *Gate, r Request) (reply Reply
 	if err != nil {
 		return Reply{}, nil, err
 	}
-	reply, err = client.Ask(ctx, r, func(a Attempt) { attempts = append(attempts, a) })
+	reply, err = client.Ask(ctx, r, Observer{Attempt: func(a Attempt) { attempts = append(attempts, a) }, Notice: func(string) {}})
 	return reply, attempts, err
 }
 
@@ -63,7 +63,7 @@ func TestRequestOnTheWire(t *testing.T) {
 	reply, _, err := askVia(t.Context(), e, nil, Request{Detail: "original", Fields: map[string]any{"temperature": 0.2, "top_k": 0, "gone": nil},
 		Messages: []Message{System("rules"), User(Text("")), User(Text(""), Picture("image/jpeg", []byte{1, 2}))}})
 	require.NoError(t, err)
-	assert.Equal(t, Reply{Text: "hello", InputTokens: 70, OutputTokens: 5}, reply)
+	assert.Equal(t, Reply{Text: "hello", InputTokens: 70, CachedTokens: 64, OutputTokens: 5}, reply)
 }
 
 func TestRepliesOfEveryShape(t *testing.T) {
@@ -72,6 +72,8 @@ func TestRepliesOfEveryShape(t *testing.T) {
 		`"message":{"content":"a","reasoning_content":"r"}`:                                            {Text: "a", Reasoning: "r"},
 		`"message":{"content":null,"reasoning":"r"}`:                                                   {Reasoning: "r"},
 		`"message":{"content":[{"type":"text","text":"r","thought":true},{"type":"text","text":"a"}]}`: {Text: "a", Reasoning: "r"},
+		`"message":{"content":"a"},"finish_reason":"sensitive"`:                                        {Text: "a", Cut: "content_filter"},
+		`"message":{"content":"a","tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}`:          {Text: "a\n<tool_call>\n{\"name\": \"f\", \"arguments\": {}}\n</tool_call>"},
 		`"message":{"content":"a"},"finish_reason":"length"`:                                           {Text: "a", Cut: "length"},
 	} {
 		reply, _, err := askVia(t.Context(), serve(t, answering(200, `{"choices":[{`+choice+`}]}`)), nil, saying("hi"))
@@ -92,8 +94,18 @@ func TestFailures(t *testing.T) {
 		{400, `[{"error":{"message":"bad\u001b[2J\nimage"}}]`, "HTTP 400: bad [2J image", 1},
 		{400, `[{"error":{"message":"Thinking level MINIMAL is not supported"}}]`, "set X_REASONING_ENABLED=default", 1},
 		{422, `{"detail":[{"msg":"field required"}]}`, "HTTP 422: field required", 1},
-		{429, `{"error":{"message":"pay up","code":"insufficient_quota"}}`, "HTTP 429: pay up", 1},
-		{429, `{"message":"slow down"}`, "HTTP 429: slow down (3 attempts)", 3},
+		{403, `{"error":{"message":"flagged"}}`, "the model's server refused the request: m at", 1},
+		{429, `{"error":{"message":"Check your plan and billing details.","code":"insufficient_quota"}}`, "HTTP 429: Check your plan", 1},
+		{429, `{"error":{"message":"余额不足","code":"1113"}}`, "余额不足", 1},
+		{429, `{"error":{"message":"suspended due to insufficient balance"}}`, "insufficient balance", 1},
+		{429, `[{"error":{"message":"daily quota","details":[{"retryDelay":"7200s"}]}}]`, "daily quota; the server asks for a wait of 2h0m0s", 1},
+		{429, `{"error":{"message":"please try again after 300 seconds"}}`, "a wait of 5m0s", 1},
+		{429, `{"error":{"message":"Please try again in 6m1.5s."}}`, "a wait of 6m2s", 1},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"provider_name":"Acme","raw":"{\"error\":{\"message\":\"too big\"}}"}}}`, "error (Acme: too big)", 1},
+		{200, `{"error":{"message":"no credit","code":402}}`, "error 402 in HTTP 200: no credit", 1},
+		{200, `{"choices":[{"message":{"content":"ha"},"finish_reason":"error","error":{"code":502,"message":"disconnected"}}]}`, "broke off its reply (error): disconnected (3 attempts)", 3},
+		{200, `{"choices":[{"message":{"content":"ha"},"finish_reason":"network_error"}]}`, "broke off its reply (network_error) (3 attempts)", 3},
+		{200, `{"choices":[{"message":{},"finish_reason":"insufficient_system_resource"}]}`, "(insufficient_system_resource) (3 attempts)", 3},
 		{502, "<html><style>h1{}</style><h1>Bad Gateway</h1></html>", "HTTP 502: Bad Gateway (3 attempts)", 3},
 		{503, "", "HTTP 503: Service Unavailable", 3},
 		{500, strings.Repeat("x", 9000), "xxx… (3 attempts)", 3},
@@ -214,7 +226,7 @@ func TestBadEndpoints(t *testing.T) {
 		"API_KEY has a line":   {BaseURL: "http://h", APIKey: "hunter2\nx"},
 		`the header "a b" has`: {BaseURL: "http://h", Headers: map[string]string{"a b": "hunter2"}},
 	} {
-		_, err := New(e, nil)
+		_, err := New(e, NewGate(Limits{}))
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}

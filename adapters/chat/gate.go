@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -23,119 +24,140 @@ type Limits struct {
 	MaxTokens  int // no call starts once they are used, so calls under way may go over
 }
 
-// A Gate limits and counts calls, and lets identical calls that overlap share one request.
+// A Gate limits and counts calls, lets clients whose identical calls overlap share
+// one request, and keeps what its callers have learnt about each server.
 type Gate struct {
 	limits Limits
 	slots  *semaphore.Weighted // nil without a limit
 
 	mu            sync.Mutex
 	calls, tokens int
-	flights       map[digest]*flight
+	open          map[digest]*sharedCall
+	servers       map[[3]string]*serverState
 }
 
-// A flight is one HTTP attempt. It runs for as long as anyone waits for it.
-type flight struct {
+// A serverState is shared by all the clients of one model, at one address, with one key.
+type serverState struct {
+	rateLimit rateLimit
+	refusals  refusals
+}
+
+// A sharedCall is one HTTP attempt. It runs for as long as anyone waits for it.
+type sharedCall struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 	waiters int
+	callers []*Client
 	sent    bool
-	claimed bool // one waiter has taken its cost
+	counted bool // one waiter has counted it as its own
 	reply   Reply
 	err     error
 }
 
-// A share says what a caller owes for an attempt.
-type share int
+// A role says how a caller is to count an attempt.
+type role int
 
 const (
-	nothing  share = iota // no request went out on its behalf
-	payer                 // it counts the request as its own
-	follower              // another caller counts it
+	notSent  role = iota // no request went out on its behalf
+	owner                // it counts the request as its own
+	follower             // another caller counts it
 )
 
 // NewGate makes a gate.
 func NewGate(limits Limits) *Gate {
-	g := &Gate{limits: limits, flights: map[digest]*flight{}}
+	g := &Gate{limits: limits, open: map[digest]*sharedCall{}, servers: map[[3]string]*serverState{}}
 	if limits.Concurrent > 0 {
 		g.slots = semaphore.NewWeighted(int64(limits.Concurrent))
 	}
 	return g
 }
 
-// pass runs send, or waits for a running one with the same key. Each request has exactly one payer.
-func (g *Gate) pass(ctx context.Context, key digest, send func(context.Context) (Reply, error)) (Reply, share, error) {
-	if ctx.Err() != nil {
-		return Reply{}, nothing, context.Cause(ctx)
+func (g *Gate) server(e Endpoint) *serverState {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	key := [3]string{e.BaseURL, e.Model, e.APIKey}
+	if g.servers[key] == nil {
+		g.servers[key] = &serverState{}
 	}
-	f := g.join(ctx, key, send)
+	return g.servers[key]
+}
+
+// pass runs send, or waits for another caller's with the same key. A nil caller shares with nobody. Each request has exactly one owner.
+func (g *Gate) pass(ctx context.Context, caller *Client, key digest, send func(context.Context) (Reply, error)) (Reply, role, error) {
+	if ctx.Err() != nil {
+		return Reply{}, notSent, context.Cause(ctx)
+	}
+	call := g.join(ctx, caller, key, send)
 	select {
-	case <-f.done:
+	case <-call.done:
 	case <-ctx.Done():
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if f.waiters--; f.waiters == 0 {
-		g.land(key, f)
-		f.cancel()
+	if call.waiters--; call.waiters == 0 {
+		g.remove(key, call)
+		call.cancel()
 	}
 	select {
-	case <-f.done:
-		return f.reply, f.claim(), f.err
+	case <-call.done:
+		return call.reply, call.takeRole(), call.err
 	default:
 	}
-	if f.waiters > 0 {
-		return Reply{}, nothing, context.Cause(ctx)
+	if call.waiters > 0 {
+		return Reply{}, notSent, context.Cause(ctx)
 	}
-	return Reply{}, f.claim(), context.Cause(ctx)
+	return Reply{}, call.takeRole(), context.Cause(ctx)
 }
 
-func (f *flight) claim() share {
+func (c *sharedCall) takeRole() role {
 	switch {
-	case !f.sent:
-		return nothing
-	case f.claimed:
+	case !c.sent:
+		return notSent
+	case c.counted:
 		return follower
 	}
-	f.claimed = true
-	return payer
+	c.counted = true
+	return owner
 }
 
-func (g *Gate) join(ctx context.Context, key digest, send func(context.Context) (Reply, error)) *flight {
+func (g *Gate) join(ctx context.Context, caller *Client, key digest, send func(context.Context) (Reply, error)) *sharedCall {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	f := g.flights[key]
-	if f == nil {
+	call := g.open[key]
+	if taken := call != nil; !taken || caller == nil || slices.Contains(call.callers, caller) {
 		own, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		f = &flight{cancel: cancel, done: make(chan struct{})}
-		g.flights[key] = f
+		call = &sharedCall{cancel: cancel, done: make(chan struct{})}
+		if !taken && caller != nil {
+			g.open[key] = call
+		}
 		go func() {
-			reply, err := g.fly(own, f, send)
+			reply, err := g.run(own, call, send)
 			g.mu.Lock()
 			defer g.mu.Unlock()
-			f.reply, f.err = reply, err
-			g.land(key, f)
-			close(f.done)
+			call.reply, call.err = reply, err
+			g.remove(key, call)
+			close(call.done)
 		}()
 	}
-	f.waiters++
-	return f
+	call.waiters, call.callers = call.waiters+1, append(call.callers, caller)
+	return call
 }
 
-// land closes a flight to newcomers.
-func (g *Gate) land(key digest, f *flight) {
-	if g.flights[key] == f {
-		delete(g.flights, key)
+// remove keeps later callers from joining a call.
+func (g *Gate) remove(key digest, call *sharedCall) {
+	if g.open[key] == call {
+		delete(g.open, key)
 	}
 }
 
-func (g *Gate) fly(ctx context.Context, f *flight, send func(context.Context) (Reply, error)) (Reply, error) {
+func (g *Gate) run(ctx context.Context, call *sharedCall, send func(context.Context) (Reply, error)) (Reply, error) {
 	if g.slots != nil {
 		if err := g.slots.Acquire(ctx, 1); err != nil {
 			return Reply{}, err
 		}
 		defer g.slots.Release(1)
 	}
-	if err := g.admit(ctx, f); err != nil {
+	if err := g.admit(ctx, call); err != nil {
 		return Reply{}, err
 	}
 	reply, err := send(ctx)
@@ -145,7 +167,7 @@ func (g *Gate) fly(ctx context.Context, f *flight, send func(context.Context) (R
 	return reply, err
 }
 
-func (g *Gate) admit(ctx context.Context, f *flight) error {
+func (g *Gate) admit(ctx context.Context, call *sharedCall) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {
@@ -157,6 +179,6 @@ func (g *Gate) admit(ctx context.Context, f *flight) error {
 		return fmt.Errorf("%w: it has used %d tokens, and its cap is %d", ErrBudget, g.tokens, g.limits.MaxTokens)
 	}
 	g.calls++
-	f.sent = true
+	call.sent = true
 	return nil
 }

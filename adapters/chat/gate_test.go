@@ -63,7 +63,7 @@ func await(t *testing.T, s *heldServer, g *Gate, open int32, waiters int) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		n := 0
-		for _, f := range g.flights {
+		for _, f := range g.open {
 			n += f.waiters
 		}
 		return n == waiters && s.open.Load() == open
@@ -91,7 +91,7 @@ func TestIdenticalCallsShareOneThoughTheFirstCancels(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []int{1, 2, 70}, []int{int(s.calls.Load()), shared, tokens})
-	assert.Empty(t, g.flights)
+	assert.Empty(t, g.open)
 }
 
 func TestTheLastToCancelEndsTheCallAndCountsIt(t *testing.T) {
@@ -139,4 +139,21 @@ func TestTokenCap(t *testing.T) {
 	err := (<-start(t.Context(), s, g, "a")).err
 	require.ErrorIs(t, err, ErrBudget)
 	assert.ErrorContains(t, err, "it has used 150 tokens, and its cap is 100")
+}
+
+func TestOneClientOrAnUnsharedRequestGetsItsOwnAnswer(t *testing.T) {
+	t.Parallel()
+	s, g := hold(t), NewGate(Limits{})
+	client, err := New(s.Endpoint, g)
+	require.NoError(t, err)
+	var all sync.WaitGroup
+	for range 2 {
+		all.Go(func() { _, _ = client.Ask(t.Context(), saying("a"), Observer{Attempt: func(Attempt) {}}) })
+		all.Go(func() {
+			_, _, _ = askVia(t.Context(), s.Endpoint, g, Request{Messages: saying("a").Messages, Unshared: true})
+		})
+	}
+	await(t, s, g, 4, 1)
+	s.release()
+	all.Wait()
 }

@@ -46,8 +46,11 @@ func Assistant(text string) Message {
 // A Request is one question.
 type Request struct {
 	Messages []Message
+	Unshared bool           // it gets an answer of its own, even if another client is asking the same
 	Detail   string         // the pictures' detail; empty sends none
-	Fields   map[string]any // set in the body's top level; nil removes a field
+	Fields   map[string]any // set in the body's top level; nil removes an optional field
+	// Optional fields, and Detail, are left out or lowered to their next Fallbacks if the server refuses them.
+	Optional map[string]any
 }
 
 // A Reply is a model's answer.
@@ -55,6 +58,7 @@ type Reply struct {
 	Text, Reasoning           string
 	Cut                       string // why the server stopped it early, if it did
 	InputTokens, OutputTokens int
+	CachedTokens              int // those of InputTokens that came from the provider's cache
 }
 
 func (r Request) wireMessages() []openai.ChatCompletionMessage {

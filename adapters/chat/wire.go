@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -64,7 +65,7 @@ func (x *exchange) Do(r *http.Request) (*http.Response, error) {
 	for name, value := range x.endpoint.Headers {
 		out.Header.Set(name, value)
 	}
-	response, err := web.Do(out)
+	response, err := x.web.Do(out)
 	if err != nil {
 		return nil, err
 	}
@@ -80,21 +81,17 @@ func (x *exchange) Do(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: x.status, Header: x.header, Body: io.NopCloser(bytes.NewReader(data))}, nil
 }
 
-func withFields(body io.Reader, fields map[string]any) ([]byte, error) {
-	var plain map[string]json.RawMessage
-	if err := json.NewDecoder(body).Decode(&plain); err != nil {
+// withFields adds fields to the end of an encoded object, which spares decoding its pictures.
+func withFields(object io.Reader, fields map[string]any) ([]byte, error) {
+	body, err := io.ReadAll(object)
+	if err != nil || len(fields) == 0 {
+		return body, err
+	}
+	more, err := json.Marshal(fields)
+	if err != nil {
 		return nil, err
 	}
-	merged := map[string]any{}
-	for name, value := range plain {
-		merged[name] = value
-	}
-	for name, value := range fields {
-		if merged[name] = value; value == nil {
-			delete(merged, name)
-		}
-	}
-	return json.Marshal(merged)
+	return append(append(body[:bytes.LastIndexByte(body, '}')], ','), more[1:]...), nil
 }
 
 // send makes one attempt. Its error is a *failure.
@@ -104,11 +101,15 @@ func (c *Client) send(ctx context.Context, r Request) (Reply, error) {
 		ctx, cancel = context.WithTimeout(ctx, c.endpoint.Timeout)
 		defer cancel()
 	}
-	x := &exchange{Client: c, fields: r.Fields}
+	// The library writes these fields, so they must not come twice.
+	x := &exchange{Client: c, fields: maps.Clone(r.Fields)}
+	model, _ := r.Fields["model"].(string)
+	delete(x.fields, "model")
+	delete(x.fields, "stream")
 	config := openai.DefaultConfig(c.endpoint.APIKey)
 	config.BaseURL, config.HTTPClient = (&url.URL{Scheme: c.base.Scheme, User: c.base.User, Host: c.base.Host, Path: c.base.Path}).String(), x
 	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx,
-		openai.ChatCompletionRequest{Model: c.endpoint.Model, Messages: r.wireMessages()})
+		openai.ChatCompletionRequest{Model: cmp.Or(model, c.endpoint.Model), Messages: r.wireMessages()})
 	switch {
 	case x.body == nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return Reply{}, &failure{text: fmt.Sprintf("no whole reply within %v", c.endpoint.Timeout.Round(time.Millisecond)), cure: "a slow model needs a larger $TIMEOUT"}
@@ -117,7 +118,16 @@ func (c *Client) send(ctx context.Context, r Request) (Reply, error) {
 	case err != nil || x.status != http.StatusOK || len(response.Choices) == 0:
 		return Reply{}, x.refused()
 	}
-	return replyOf(response, x.body), nil
+	reply := replyOf(response, x.body)
+	switch reason := strings.ToLower(string(response.Choices[0].FinishReason)); reason {
+	case "error", "abort", "network_error", "insufficient_system_resource":
+		return Reply{InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens}, x.stopped(reason)
+	case "length", "max_tokens", "model_context_window_exceeded":
+		reply.Cut = "length"
+	case "content_filter", "sensitive":
+		reply.Cut = "content_filter"
+	}
+	return reply, nil
 }
 
 func replyOf(response openai.ChatCompletionResponse, body []byte) Reply {
@@ -125,6 +135,9 @@ func replyOf(response openai.ChatCompletionResponse, body []byte) Reply {
 	used := response.Usage
 	// Some servers count thinking only in the total.
 	reply := Reply{Text: choice.Message.Content, InputTokens: max(0, used.PromptTokens), OutputTokens: max(0, used.CompletionTokens, used.TotalTokens-used.PromptTokens)}
+	if used.PromptTokensDetails != nil {
+		reply.CachedTokens = max(0, min(used.PromptTokensDetails.CachedTokens, reply.InputTokens))
+	}
 	var dropped struct {
 		Choices []struct {
 			Message struct {
@@ -148,10 +161,10 @@ func replyOf(response openai.ChatCompletionResponse, body []byte) Reply {
 			}
 		}
 	}
-	reply.Text = cmp.Or(reply.Text, choice.Message.Refusal)
-	switch reason := strings.ToLower(string(choice.FinishReason)); reason {
-	case "length", "max_tokens", "content_filter", "abort", "error":
-		reply.Cut = reason
+	// Some servers take a model's <tool_call> out of its text, unasked.
+	for _, call := range choice.Message.ToolCalls {
+		reply.Text += fmt.Sprintf("\n<tool_call>\n{\"name\": %q, \"arguments\": %s}\n</tool_call>", call.Function.Name, call.Function.Arguments)
 	}
+	reply.Text = cmp.Or(reply.Text, choice.Message.Refusal)
 	return reply
 }

@@ -46,7 +46,7 @@ func anchorsIn(value any) Anchors {
 	return a
 }
 
-// anchorsOf reads an <anchors> element. Nothing is mended, since a guess could leave an anchor out.
+// anchorsOf reads an <anchors> element. Nothing is repaired, since a guess could leave an anchor out.
 func anchorsOf(text string) Anchors {
 	element, _ := find(text, "anchors")
 	var value any

@@ -18,7 +18,7 @@ var (
 // ParseAutoGLM reads AutoGLM's do(…) or finish(…). The call's Name is the
 // action's, or "finish"; source is the call as it was written.
 func ParseAutoGLM(text string) (thought string, call Call, source string, err error) {
-	from := len(text) - len(afterMusing(text))
+	from := len(text) - len(afterReasoning(text))
 	if answer, _ := find(text[from:], "answer"); answer.closed {
 		text, from = text[:from+answer.end-len("</answer>")], from+answer.start
 	}

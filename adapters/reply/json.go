@@ -6,30 +6,26 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/kaptinlin/jsonrepair"
 )
 
-// Longer broken JSON is asked for again: on some texts the repair takes cubic time.
-const maxMendedBytes = 1500
-
 var (
-	errCutOff    = errors.New("the reply is cut off")
-	errNotObject = errors.New("want one JSON object")
+	errCutOff         = errors.New("the reply is cut off")
+	errSeveralActions = errors.New("the reply has several actions: give only the next one")
+	errNotObject      = errors.New("want one JSON object")
 
 	fence  = regexp.MustCompile("(?s)```[a-zA-Z]*\\s*(.*?)\\s*```")
 	quoted = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"`)
 )
 
 // readObject finds the one JSON object in text, which may have prose or a fence around it.
-func readObject(text string) (object map[string]any, mended bool, err error) {
+func readObject(text string) (object map[string]any, repaired bool, err error) {
 	if !strings.Contains(text, "{") {
 		return nil, false, errNotObject
 	}
 	if text = objectText(strings.TrimSpace(text)); !json.Valid([]byte(text)) {
 		text = withoutBrokenAnchors(text)
 	}
-	value, mended, err := decode(text)
+	value, repaired, err := decode(text)
 	if err != nil {
 		return nil, false, err
 	}
@@ -37,7 +33,7 @@ func readObject(text string) (object map[string]any, mended bool, err error) {
 	if !ok {
 		return nil, false, errNotObject
 	}
-	return object, mended, nil
+	return object, repaired, nil
 }
 
 func objectText(text string) string {
@@ -74,13 +70,10 @@ func readValue(text string) (any, error) {
 }
 
 // decode keeps numbers as json.Number, so that no digit is lost.
-func decode(text string) (value any, mended bool, err error) {
-	if mended = !json.Valid([]byte(text)); mended {
-		if len(text) > maxMendedBytes {
-			return nil, false, errors.New("the JSON is not valid")
-		}
-		if text, err = jsonrepair.Repair(text); err != nil {
-			return nil, false, fmt.Errorf("the JSON is not valid: %w", err)
+func decode(text string) (value any, repaired bool, err error) {
+	if repaired = !json.Valid([]byte(text)); repaired {
+		if text, err = repair(text); err != nil {
+			return nil, false, err
 		}
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
@@ -88,7 +81,7 @@ func decode(text string) (value any, mended bool, err error) {
 	if err := decoder.Decode(&value); err != nil {
 		return nil, false, fmt.Errorf("the JSON is not valid: %w", err)
 	}
-	return value, mended, nil
+	return value, repaired, nil
 }
 
 // whole reports whether JSON with no closing tag after it was written to its end.

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,14 +15,33 @@ type Location struct {
 	Anchors  Anchors // the other things that the description names
 	Evidence string  // what identified the target
 	Reason   string  // why it was not found
+	// Point and XFirst are what the reply itself says of Value, whatever the family was asked for.
+	Point, XFirst bool
 	// Open says that the reply stopped inside Value, so digits or numbers may be missing.
 	Open bool
 }
 
-// ParseLocation reads a JSON reply whose coordinates stand under key: "bbox" or "point".
+// At is the location that a grammar gives as text, such as "(364,460)".
+func At(position string) Location {
+	if nowhere(position) {
+		return Location{}
+	}
+	return Location{Value: position}
+}
+
+// bareNumbers is a whole reply of one position, as models that are trained to point write it.
+var bareNumbers = regexp.MustCompile(`\A(?:\[\s*\]|(?:[Cc]lick)?(?:[(\[]{1,2}|<(?:bbox|point)>)\s*(-?[\d.]+(?:[,\s]+-?[\d.]+){1,3})\s*(?:[)\]]{1,2}|</\w+>))\z`)
+
+// ParseLocation reads a JSON reply whose coordinates stand under key, "bbox" or "point", or one of only those numbers.
 func ParseLocation(text, key string) (Location, error) {
 	text = answerOf(text)
-	object, mended, err := readObject(text)
+	if m := bareNumbers.FindStringSubmatch(strings.TrimSpace(fence.ReplaceAllString(cmp.Or(Tag(text, "answer"), text), "$1"))); m != nil {
+		if m[1] == "" {
+			return Location{}, nil
+		}
+		return At(m[1]), nil
+	}
+	object, repaired, err := readObject(text)
 	if err != nil {
 		return Location{}, err
 	}
@@ -30,38 +50,49 @@ func ParseLocation(text, key string) (Location, error) {
 		return Location{}, fmt.Errorf("the JSON has no %q with numbers or an empty list", key)
 	}
 	text = withoutBrokenAnchors(text)
-	l.Open = mended && strings.Count(text, "[") > strings.Count(text, "]")
-	_, isList := l.Value.([]any)
-	if !isList && (l.Open || !strings.Contains(text, "}")) {
+	ended := strings.Contains(text, "}")
+	l.Open = repaired && !ended && strings.Count(text, "[") > strings.Count(text, "]")
+	if _, isList := l.Value.([]any); !ended && (!isList || l.XFirst) {
 		return Location{}, errCutOff
 	}
 	return l, nil
 }
 
-// LocationIn reads the location in an object, and reports whether there is one.
-func LocationIn(object map[string]any, key string) (Location, bool) {
-	l := Location{Reason: strings.Join(append(texts(object["error"]), texts(object["errors"])...), "; ")}
+// PositionKeys are the names that models put a position under, whichever one they were asked for.
+var PositionKeys = []string{"bbox", "bbox_2d", "box_2d", "point", "point_2d", "coordinate"}
+
+// LocationIn reads the location in an object, and reports whether it has one or says that there is none.
+func LocationIn(object map[string]any, key string) (l Location, ok bool) {
+	l.Reason = strings.Join(slices.DeleteFunc(append(texts(object["error"]), texts(object["errors"])...), isNoError), "; ")
 	l.Evidence, _ = object["evidence"].(string)
 	l.Anchors = anchorsIn(object["anchors"])
-	// Qwen writes bbox_2d and point_2d unasked, and Gemini box_2d.
-	for _, name := range []string{key, key + "_2d", strings.TrimPrefix(key, "b") + "_2d"} {
-		if value := object[name]; value != nil {
-			if !nowhere(value) {
-				l.Value = value
-			}
-			return l, true
+	if l.Reason != "" {
+		// A position beside an error is that of something covered, or of a look-alike.
+		return l, true
+	}
+	for _, name := range append([]string{key}, PositionKeys...) {
+		value, given := object[name]
+		if ok = ok || given; value != nil {
+			l.Value, l.Point, l.XFirst = value, !strings.Contains(name, "box"), name == "coordinate"
+			break
 		}
 	}
-	return Location{}, false
+	if x, y := object["x"], object["y"]; !ok && x != nil && y != nil && object["width"] == nil && object["w"] == nil {
+		l.Value, l.Point, l.XFirst, ok = []any{x, y}, true, true, true
+	}
+	if nowhere(l.Value) {
+		l.Value = nil
+	}
+	return l, ok
 }
 
-// nowhere knows the empty list that the prompts ask for, and the zeros that small models write in its place.
+// nowhere knows the empty list that the prompts ask for, and the zeros or -1s that small models write in its place.
 func nowhere(value any) bool {
 	if list, isList := value.([]any); isList && len(list) == 0 {
 		return true
 	}
 	numbers, _ := NumbersIn(value)
-	return len(numbers) >= 2 && slices.Min(numbers) == 0 && slices.Max(numbers) == 0
+	return len(numbers) >= 2 && slices.Min(numbers) == slices.Max(numbers) && (numbers[0] == 0 || numbers[0] == -1)
 }
 
 var (

@@ -13,7 +13,7 @@ type Plan struct {
 	Thought, Log, Memory string
 	Action               string
 	Params               map[string]any // as written; nil if there were none
-	Mended               bool           // Params were not valid JSON
+	Repaired             bool           // Params were not valid JSON
 	End                  *End
 	Error                string
 	SubGoals             []SubGoal // the new list, if it changes
@@ -49,19 +49,22 @@ func ParsePlan(text string) (Plan, error) {
 	for _, goal := range subGoals(Tag(rest, "mark-sub-goal-done")) {
 		p.Finished = append(p.Finished, goal.Index)
 	}
-	name, _, _ := strings.Cut(Tag(rest, "action-type"), "<")
-	if name = strings.TrimSpace(name); name != "" && !strings.EqualFold(name, "null") {
-		p.Action = name
-		if err := p.readParams(params); err != nil {
-			return Plan{}, fmt.Errorf("in <action-param-json>: %w", err)
-		}
-		return p, nil
-	}
 	// A note may quote a screen, and a screen may show anything.
 	for _, name := range []string{"memory", "log", "thought"} {
 		if note, _ := find(rest, name); note.closed {
 			rest = note.removeFrom(rest)
 		}
+	}
+	name, _, _ := strings.Cut(Tag(rest, "action-type"), "<")
+	if name = strings.TrimSpace(name); name != "" && !strings.EqualFold(name, "null") {
+		if strings.Count(lowerASCII(rest), "<action-type>") > 1 {
+			return Plan{}, errSeveralActions
+		}
+		p.Action = name
+		if err := p.readParams(params); err != nil {
+			return Plan{}, fmt.Errorf("in <action-param-json>: %w", err)
+		}
+		return p, nil
 	}
 	if m := completeTag.FindStringSubmatch(rest); m != nil {
 		p.End = &End{Success: strings.EqualFold(m[1], "true"), Message: strings.TrimSpace(m[2])}
@@ -78,18 +81,18 @@ func (p *Plan) readParams(params span) error {
 	case params.text == "" || params.text == "null":
 		return nil
 	}
-	object, mended, err := readObject(params.text)
+	object, repaired, err := readObject(params.text)
 	if err != nil {
 		return err
 	}
 	verbatim := ""
 	if strings.EqualFold(p.Action, "Input") {
-		if verbatim = "value"; mended && strings.Contains(params.text, `\`) {
+		if verbatim = "value"; repaired && strings.Contains(params.text, `\`) {
 			// The repair guesses whether \n is a line break or part of a path.
 			return errors.New("the JSON is not valid")
 		}
 	}
-	p.Params, p.Mended = tidyObject(object, verbatim), mended
+	p.Params, p.Repaired = tidyObject(object, verbatim), repaired
 	return nil
 }
 

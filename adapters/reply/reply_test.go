@@ -203,3 +203,15 @@ func FuzzParseAutoGLM(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParseGUIModels(f *testing.F) {
+	f.Add(`<tool_call>{"arguments":"{\"action\":\"click\",\"coordinate\":[1,2}"}</tool_call>`)
+	f.Add("<think>a</think><action>Scroll(start=(1,2), end=(3,4))</action>")
+	f.Add("<THINK>a</THINK>\naction:TYPE\tvalue:b")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, tool, toolErr := ParseToolCall(text)
+		_, _, venus, venusErr := ParseVenus(text)
+		_, gelab, gelabErr := ParseGELab(text)
+		require.Equal(t, []bool{toolErr == nil, venusErr == nil, gelabErr == nil}, []bool{tool.Name != "", venus.Name != "", gelab.Name != ""})
+	})
+}

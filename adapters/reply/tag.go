@@ -1,5 +1,5 @@
 // Package reply reads what models write. It knows grammars only: nothing of
-// pictures, devices or HTTP. It mends what has one reading and rejects the rest,
+// pictures, devices or HTTP. It repairs what has one reading and rejects the rest,
 // in words that can be sent back to the model.
 package reply
 
@@ -56,22 +56,22 @@ func lowerASCII(text string) string {
 	return string(folded)
 }
 
-var musing = regexp.MustCompile(`(?is)\A\s*(?:<think>.*?(?:</think>|\z)|<thought>.*?</thought>|<planning>.*?</planning>|<observation>.*?</observation>)`)
+var leadingReasoning = regexp.MustCompile(`(?is)\A\s*(?:<think>.*?(?:</think>|\z)|<thinking>.*?</thinking>|<grounding_think>.*?</grounding_think>|<thought>.*?</thought>|<planning>.*?</planning>|<observation>.*?</observation>)`)
 
 // boxMarkers are what GLM puts around whichever part of its reply it holds to be the answer.
 var boxMarkers = strings.NewReplacer("<|begin_of_box|>", "", "<|end_of_box|>", "")
 
-func answerOf(text string) string { return boxMarkers.Replace(afterMusing(text)) }
+func answerOf(text string) string { return boxMarkers.Replace(afterReasoning(text)) }
 
-// afterMusing drops the reasoning that opens a reply, so that a draft or a
+// afterReasoning drops the reasoning that opens a reply, so that a draft or a
 // quotation in it is never taken for the answer.
-func afterMusing(text string) string {
+func afterReasoning(text string) string {
 	// Some chat templates write the opening tag themselves.
 	if before, after, found := strings.Cut(text, "</think>\n"); found && !strings.Contains(before, "<think>") {
 		text = after
 	}
 	for {
-		end := len(musing.FindString(text))
+		end := len(leadingReasoning.FindString(text))
 		if end == 0 {
 			return text
 		}

@@ -35,23 +35,25 @@ type Score [kinds]Tally
 
 // A Tally sums up the answers to some questions.
 type Tally struct {
-	Asked, Right              int
-	Unusable                  int // no reply could be read; never counted as right
-	Answers, WithEvidence     int // spots and verdicts, and those that said what they rest on
-	Calls                     int
-	InputTokens, OutputTokens int
-	Times                     []time.Duration
+	Asked, Right                  int
+	Unusable                      int // no reply could be read; never counted as right
+	Answers, WithEvidence         int // spots and verdicts, and those that said what they rest on
+	WithAnchors                   int
+	AnchorsLabelled, AnchorsRight int // answers whose right anchors are known, and those that gave them
+	Calls                         int
+	InputTokens, OutputTokens     int
+	Times                         []time.Duration
 }
 
 // Run scores the models and prints a table. Wrong answers are no error; a bad
 // folder is, and so is a model that is out of reach.
 func Run(ctx context.Context, w io.Writer, models *adapters.Models, o Options) (score Score, err error) {
-	var sheets []sheet
+	var screens []labelledScreen
 	for seed := range uint64(sampleScreens) {
-		sheets = append(sheets, sample(seed))
+		screens = append(screens, sample(seed))
 	}
 	if o.Folder != "" {
-		if sheets, err = readFolder(o.Folder); err != nil {
+		if screens, err = readFolder(o.Folder); err != nil {
 			return score, err
 		}
 	}
@@ -61,15 +63,15 @@ func Run(ctx context.Context, w io.Writer, models *adapters.Models, o Options) (
 	if err := models.CanLocate(); err != nil {
 		say(w, "Only statements are scored: %v.", err)
 	}
-	err = score.gather(ctx, w, models, sheets, o)
+	err = score.gather(ctx, w, models, screens, o)
 	score.print(w)
 	return score, err
 }
 
-func (s *Score) gather(ctx context.Context, w io.Writer, models *adapters.Models, sheets []sheet, o Options) error {
+func (s *Score) gather(ctx context.Context, w io.Writer, models *adapters.Models, screens []labelledScreen, o Options) error {
 	asked := 0
-	for _, sheet := range sheets {
-		frame, questions, err := sheet.load()
+	for _, each := range screens {
+		frame, questions, err := each.load()
 		if err != nil {
 			return err
 		}
@@ -77,12 +79,12 @@ func (s *Score) gather(ctx context.Context, w io.Writer, models *adapters.Models
 			if q.kind <= absent && models.CanLocate() != nil {
 				continue
 			}
-			a, err := ask(ctx, models, frame, q, o)
+			a, err := ask(ctx, w, models, frame, q, o)
 			if err != nil {
 				return err
 			}
 			if s[q.kind].add(a); o.Verbose || a.Right == 0 {
-				say(w, "%-5s  %s, %s %q: %s", map[int]string{0: "wrong", 1: "right"}[a.Right], sheet.name, kindNames[q.kind], q.text, a.said)
+				say(w, "%-5s  %s, %s %q: %s", map[int]string{0: "wrong", 1: "right"}[a.Right], each.name, kindNames[q.kind], q.text, a.said)
 			}
 			if asked++; asked == o.Limit {
 				return nil
@@ -99,25 +101,26 @@ type answer struct {
 }
 
 // ask returns an error only if it is of no use to go on.
-func ask(ctx context.Context, models *adapters.Models, frame *screen.Frame, q question, o Options) (a answer, err error) {
+func ask(ctx context.Context, w io.Writer, models *adapters.Models, frame *screen.Frame, q question, o Options) (a answer, err error) {
 	var took time.Duration
-	r := adapters.Request{Frame: frame, Shrink: o.Shrink, OnCall: func(x event.Exchange) {
+	r := adapters.Request{Frame: frame, Shrink: o.Shrink, OnWarning: notes(w), OnCall: func(x event.Exchange) {
 		a.add(answer{Tally: Tally{Calls: 1, InputTokens: x.InputTokens, OutputTokens: x.OutputTokens}})
 		took += x.Took.Duration()
 	}}
 	var right bool
 	var evidence action.Evidence
+	var anchors action.Anchors
 	if q.kind <= absent {
 		var spot action.Spot
 		spot, err = models.Locate(ctx, r, action.Prompt{Text: q.text, DeepLocate: o.DeepLocate})
-		right, evidence, a.said = spot.Center().In(q.box), spot.Evidence, fmt.Sprint("pointed at ", spot.Center())
+		right, evidence, anchors, a.said = spot.Center().In(q.box), spot.Evidence, spot.Anchors, fmt.Sprint("pointed at ", spot.Center())
 		if q.kind == locate {
 			a.said += fmt.Sprintf(", %d px from the middle of %v", miss(spot.Box, q.box), q.box)
 		}
 	} else {
 		var verdict adapters.Answer
 		verdict, err = models.Extract(ctx, r, adapters.Query{Type: adapters.Statement, Prompt: action.Prompt{Text: q.text}})
-		right, evidence, a.said = verdict.Value == (q.kind == holds), verdict.Evidence, fmt.Sprintf("said %v: %.200q", verdict.Value, verdict.Thought)
+		right, evidence, anchors, a.said = verdict.Value == (q.kind == holds), verdict.Evidence, verdict.Anchors, fmt.Sprintf("said %v: %.200q", verdict.Value, verdict.Thought)
 	}
 	_, notFound := errors.AsType[*adapters.NotFoundError](err)
 	_, unusable := errors.AsType[*adapters.ReplyError](err)
@@ -128,7 +131,9 @@ func ask(ctx context.Context, models *adapters.Models, frame *screen.Frame, q qu
 		return a, err
 	}
 	a.Asked, a.Right, a.Unusable, a.Times = 1, count(right), count(unusable), []time.Duration{took}
-	a.Answers, a.WithEvidence = count(err == nil), count(evidence != "")
+	if err == nil {
+		a.scoreBasis(evidence, anchors, q.anchors)
+	}
 	return a, nil
 }
 
@@ -153,6 +158,9 @@ func (t *Tally) add(a answer) {
 	t.Unusable += a.Unusable
 	t.Answers += a.Answers
 	t.WithEvidence += a.WithEvidence
+	t.WithAnchors += a.WithAnchors
+	t.AnchorsLabelled += a.AnchorsLabelled
+	t.AnchorsRight += a.AnchorsRight
 	t.Calls += a.Calls
 	t.InputTokens += a.InputTokens
 	t.OutputTokens += a.OutputTokens
@@ -168,7 +176,7 @@ func (s *Score) print(w io.Writer) {
 		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nquestion\tright\taccuracy\tunusable\tevidence\tcalls\ttokens in\ttokens out\tmedian\tslowest")
+	fmt.Fprintln(table, "\nquestion\tright\taccuracy\tunusable\tevidence\tanchors\tanchors right\tcalls\ttokens in\ttokens out\tmedian\tslowest")
 	for k, t := range s {
 		t.print(table, kindNames[k])
 	}
@@ -180,14 +188,21 @@ func (t Tally) print(w io.Writer, name string) {
 	if t.Asked == 0 {
 		return
 	}
-	evidence := "-"
-	if t.Answers > 0 {
-		evidence = fmt.Sprintf("%d%%", 100*t.WithEvidence/t.Answers)
-	}
 	times := slices.Sorted(slices.Values(t.Times))
-	fmt.Fprintf(w, "%s\t%d/%d\t%d%%\t%d\t%s\t%d\t%d\t%d\t%.2f s\t%.2f s\n", name, t.Right, t.Asked, 100*t.Right/t.Asked, t.Unusable, evidence,
+	fmt.Fprintf(w, "%s\t%d/%d\t%s\t%d\t%s\t%s\t%s\t%d\t%d\t%d\t%.2f s\t%.2f s\n", name, t.Right, t.Asked, percent(t.Right, t.Asked), t.Unusable,
+		percent(t.WithEvidence, t.Answers), percent(t.WithAnchors, t.Answers), percent(t.AnchorsRight, t.AnchorsLabelled),
 		t.Calls, t.InputTokens, t.OutputTokens, times[len(times)/2].Seconds(), times[len(times)-1].Seconds())
 }
+
+func percent(part, whole int) string {
+	if whole == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d%%", 100*part/whole)
+}
+
+// notes prints the notices that come with a model's calls.
+func notes(w io.Writer) func(string) { return func(notice string) { say(w, "  note: %s", notice) } }
 
 // say prints one line. A model's words may be in it, and must not steer the terminal.
 func say(w io.Writer, format string, args ...any) {

@@ -37,9 +37,10 @@ func connect(t *testing.T, o sim.ModelOptions, settings ...string) (*adapters.Mo
 func TestCalibrateNamesWhatFits(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ real, configured, want string }{
-		{"gemini", "qwen3-vl", "fit gemini, so set MIDSCENE_MODEL_FAMILY"},
+		{"gemini", "qwen3-vl", "fit gemini, gemma, so set MIDSCENE_MODEL_FAMILY"},
 		{"qwen3-vl", "gpt-5", "MIDSCENE_MODEL_COORDINATES=box,xy,1000"},
 		{"kimi", "", "kimi, kimi3"},
+		{"gui-owl", "qwen3-vl", "fit gui-owl, so"},
 	} {
 		models, _ := connect(t, sim.ModelOptions{Family: c.real}, "FAMILY="+c.configured)
 		var out bytes.Buffer
@@ -59,7 +60,7 @@ func TestCalibrateCuresAProviderThatRescales(t *testing.T) {
 	out.Reset()
 	models, _ = connect(t, shrinking, regexp.MustCompile(`MAX_PIXELS=\d+`).FindString(err.Error()))
 	require.NoError(t, Calibrate(t.Context(), &out, models), out.String())
-	assert.Regexp(t, `(?s)hit, \d px.*statement: right.*plan a tap`, out.String())
+	assert.Regexp(t, `(?s)hit, \d px.*rightly not found.*statement: right.*5 gave the right anchors\n  plan a tap`, out.String())
 }
 
 func TestARejectedKeyStopsAtOnce(t *testing.T) {
@@ -78,7 +79,7 @@ func TestRunOnDrawnScreens(t *testing.T) {
 	score, err := Run(t.Context(), &out, models, Options{Limit: 7})
 	require.NoError(t, err)
 	assert.Equal(t, []int{4, 1, 1, 1}, []int{score[locate].Right, score[absent].Right, score[holds].Right, score[fails].Right}, out.String())
-	assert.Regexp(t, `all +7/7 +100% +0 +100% +7 +[1-9]\d+ +[1-9]\d+ +[\d.]+ s`, out.String())
+	assert.Regexp(t, `all +7/7 +100% +0 +100% +100% +100% +7 +[1-9]\d+ +[1-9]\d+ +[\d.]+ s`, out.String())
 }
 
 func folder(t *testing.T, labels string) string {
@@ -117,11 +118,33 @@ func TestBadFoldersCostNoCalls(t *testing.T) {
 		"- {image: a.png, tragets: {}}": "tragets",
 		"- {image: a.png}":              "screen 1: it has no targets",
 		"- {image: a.tiff}":             ".png or .jpg",
-		"- {image: a.png, absent: [x]}\n- image: b.png": "screen 2: open",
-		"- {image: a.png, targets: {x: [0,0,500,9]}}":   `"x" must be [left, top, right, bottom] within 90x200`,
+		"- {image: a.png, absent: [x]}\n- image: b.png":   "screen 2: open",
+		"- {image: a.png, absent: [x], anchors: {y: []}}": `"anchors" names "y"`,
+		"- {image: a.png, targets: {x: [0,0,500,9]}}":     `"x" must be [left, top, right, bottom] within 90x200`,
 	} {
 		_, err := Run(t.Context(), &bytes.Buffer{}, models, Options{Folder: folder(t, labels)})
 		assert.ErrorContains(t, err, want)
 	}
 	assert.Zero(t, server.Calls())
+}
+
+func TestCalibrateSaysWhatAModelLacks(t *testing.T) {
+	t.Parallel()
+	models, server := connect(t, sim.ModelOptions{Family: "holo"})
+	server.Intercept(func(r sim.Request) sim.Reply { return sim.Reply{Content: "<think>Hm.</think>" + r.Answer} })
+	var out bytes.Buffer
+	require.NoError(t, Calibrate(t.Context(), &out, models), out.String())
+	assert.Regexp(t, `(?s)although reasoning is off.*did not say so.*of 5 answers, 2 gave evidence, 0 gave anchors.*ai steps will fail`, out.String())
+}
+
+func TestAnchorsAreScoredAgainstLabels(t *testing.T) {
+	t.Parallel()
+	models, server := connect(t, sim.ModelOptions{})
+	for _, anchors := range []string{"[[0,0,500,500]]", "[[500,500,900,900]]", "all", "[[0,0,500,500]]", "", "all"} {
+		server.Script(sim.Reply{Content: "<data-json>true</data-json><anchors>" + anchors + "</anchors>"})
+	}
+	score, err := Run(t.Context(), &bytes.Buffer{}, models, Options{Folder: folder(t,
+		"- image: a.png\n  true_statements: [a, b, c, d, e, f]\n  anchors: {a: [[0,0,20,20]], b: [[0,0,20,20]], c: [], d: [], e: []}")})
+	require.NoError(t, err)
+	assert.Equal(t, []int{5, 5, 2}, []int{score[holds].WithAnchors, score[holds].AnchorsLabelled, score[holds].AnchorsRight})
 }

@@ -17,6 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"droidscene/action"
 	"droidscene/screen"
 	"droidscene/sim"
 )
@@ -35,13 +36,14 @@ const (
 var kindNames = [kinds]string{"locate", "absent target", "true statement", "false statement"}
 
 type question struct {
-	kind kind
-	text string
-	box  image.Rectangle // for locate
+	kind    kind
+	text    string
+	box     image.Rectangle // for locate
+	anchors action.Anchors  // the right ones, if they are labelled
 }
 
-// A sheet is one screen and what to ask about it. Its picture is loaded only when its turn comes.
-type sheet struct {
+// A labelledScreen is one screen and what to ask about it. Its picture is loaded only when its turn comes.
+type labelledScreen struct {
 	name string
 	load func() (*screen.Frame, []question, error)
 }
@@ -52,19 +54,23 @@ const (
 )
 
 // sample asks a few questions of each kind about one of the simulator's screens.
-func sample(seed uint64) sheet {
-	return sheet{fmt.Sprint("screen ", seed+1), func() (*screen.Frame, []question, error) {
+func sample(seed uint64) labelledScreen {
+	return labelledScreen{fmt.Sprint("screen ", seed+1), func() (*screen.Frame, []question, error) {
 		s := sim.NewSample(seed, sampleWidth)
 		first, middle, last := s.Targets[0], s.Targets[len(s.Targets)/2], s.Targets[len(s.Targets)-1]
-		questions := []question{{locate, middle.Name, middle.Box}}
+		questions := []question{target(middle)}
 		// Statements are true and false by turns, and the first is only about the title.
 		for _, statement := range s.Statements[1:min(3, len(s.Statements))] {
-			questions = append(questions, question{kind: map[bool]kind{true: holds, false: fails}[statement.True], text: statement.Text})
+			questions = append(questions, question{kind: map[bool]kind{true: holds, false: fails}[statement.True], text: statement.Text,
+				anchors: action.Anchors{Given: true, All: statement.Anchors == nil, Boxes: statement.Anchors}})
 		}
-		questions = append(questions, question{locate, first.Name, first.Box}, question{locate, last.Name, last.Box},
-			question{kind: absent, text: "the Weather button"})
+		questions = append(questions, target(first), target(last), question{kind: absent, text: "the Weather button"})
 		return screen.FromImage(s.Image, screen.Info{Density: s.Density}), questions, nil
 	}}
+}
+
+func target(t sim.Target) question {
+	return question{locate, t.Name, t.Box, action.Anchors{Given: true, Boxes: t.Anchors}}
 }
 
 const (
@@ -76,16 +82,17 @@ const (
 
 // A label is one entry of a folder's label file.
 type label struct {
-	Image           string           `yaml:"image"`
-	Density         int              `yaml:"density"`
-	Targets         map[string][]int `yaml:"targets"`
-	Absent          []string         `yaml:"absent"`
-	TrueStatements  []string         `yaml:"true_statements"`
-	FalseStatements []string         `yaml:"false_statements"`
+	Image           string             `yaml:"image"`
+	Density         int                `yaml:"density"`
+	Targets         map[string][]int   `yaml:"targets"`
+	Absent          []string           `yaml:"absent"`
+	TrueStatements  []string           `yaml:"true_statements"`
+	FalseStatements []string           `yaml:"false_statements"`
+	Anchors         map[string][][]int `yaml:"anchors"` // by a target's or a statement's text
 }
 
 // readFolder checks all of a folder's labels, so that a mistake costs no model calls.
-func readFolder(folder string) ([]sheet, error) {
+func readFolder(folder string) ([]labelledScreen, error) {
 	path := filepath.Join(folder, labelFile)
 	if info, err := os.Stat(path); err == nil && info.Size() > maxLabelBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB; split the folder", path, maxLabelBytes>>20)
@@ -96,23 +103,23 @@ func readFolder(folder string) ([]sheet, error) {
 	}
 	var labels []label
 	if err := yaml.Load(data, &labels, yaml.WithKnownFields()); err != nil && len(bytes.TrimSpace(data)) > 0 {
-		return nil, fmt.Errorf("%s: %w; want a list of {image, density, targets, absent, true_statements, false_statements}", path, err)
+		return nil, fmt.Errorf("%s: %w; want a list of {image, density, targets, absent, true_statements, false_statements, anchors}", path, err)
 	}
 	if len(labels) == 0 {
 		return nil, fmt.Errorf("%s lists no screens", path)
 	}
-	var sheets []sheet
+	var screens []labelledScreen
 	var errs []error
 	for i, l := range labels {
-		s, err := l.sheet(folder)
-		if sheets = append(sheets, s); err != nil {
+		s, err := l.read(folder)
+		if screens = append(screens, s); err != nil {
 			errs = append(errs, fmt.Errorf("%s: screen %d: %w", path, i+1, err))
 		}
 	}
-	return sheets, errors.Join(errs...)
+	return screens, errors.Join(errs...)
 }
 
-func (l label) sheet(folder string) (sheet, error) {
+func (l label) read(folder string) (labelledScreen, error) {
 	path := filepath.Join(folder, l.Image)
 	decodeConfig, decode := png.DecodeConfig, png.Decode
 	switch strings.ToLower(filepath.Ext(l.Image)) {
@@ -120,19 +127,19 @@ func (l label) sheet(folder string) (sheet, error) {
 	case ".jpg", ".jpeg":
 		decodeConfig, decode = jpeg.DecodeConfig, jpeg.Decode
 	default:
-		return sheet{}, fmt.Errorf(`"image" must name a .png or .jpg file, not %q`, l.Image)
+		return labelledScreen{}, fmt.Errorf(`"image" must name a .png or .jpg file, not %q`, l.Image)
 	}
 	config, err := decodeFile(path, decodeConfig)
 	switch pixels := config.Width * config.Height; {
 	case err != nil:
-		return sheet{}, err
+		return labelledScreen{}, err
 	case pixels == 0 || pixels > maxPixels:
-		return sheet{}, fmt.Errorf("%s is %dx%d; want at most %d pixels", l.Image, config.Width, config.Height, maxPixels)
+		return labelledScreen{}, fmt.Errorf("%s is %dx%d; want at most %d pixels", l.Image, config.Width, config.Height, maxPixels)
 	case l.Density < 0:
-		return sheet{}, fmt.Errorf(`"density" must be the device's pixels an inch, such as %d`, usualDensity)
+		return labelledScreen{}, fmt.Errorf(`"density" must be the device's pixels an inch, such as %d`, usualDensity)
 	}
 	questions, err := l.questions(image.Rect(0, 0, config.Width, config.Height))
-	return sheet{l.Image, func() (*screen.Frame, []question, error) {
+	return labelledScreen{l.Image, func() (*screen.Frame, []question, error) {
 		img, err := decodeFile(path, decode)
 		if err != nil {
 			return nil, nil, err
@@ -144,14 +151,11 @@ func (l label) sheet(folder string) (sheet, error) {
 func (l label) questions(bounds image.Rectangle) ([]question, error) {
 	var questions []question
 	for _, name := range slices.Sorted(maps.Keys(l.Targets)) {
-		var box image.Rectangle
-		if n := l.Targets[name]; len(n) == 4 {
-			box = image.Rectangle{Min: image.Pt(n[0], n[1]), Max: image.Pt(n[2], n[3])}
+		box, err := boxWithin(bounds, name, l.Targets[name])
+		if err != nil {
+			return nil, err
 		}
-		if box.Empty() || !box.In(bounds) {
-			return nil, fmt.Errorf("%q must be [left, top, right, bottom] within %dx%d, not %v", name, bounds.Dx(), bounds.Dy(), l.Targets[name])
-		}
-		questions = append(questions, question{locate, name, box})
+		questions = append(questions, question{kind: locate, text: name, box: box})
 	}
 	for k, texts := range [kinds][]string{absent: l.Absent, holds: l.TrueStatements, fails: l.FalseStatements} {
 		for _, text := range texts {
@@ -161,7 +165,32 @@ func (l label) questions(bounds image.Rectangle) ([]question, error) {
 	if len(questions) == 0 {
 		return nil, errors.New("it has no targets or statements")
 	}
+	for _, text := range slices.Sorted(maps.Keys(l.Anchors)) {
+		i := slices.IndexFunc(questions, func(q question) bool { return q.text == text && q.kind != absent })
+		if i < 0 {
+			return nil, fmt.Errorf(`"anchors" names %q, which is not one of its targets or statements`, text)
+		}
+		want := action.Anchors{Given: true, All: len(l.Anchors[text]) == 0 && questions[i].kind != locate}
+		for _, edges := range l.Anchors[text] {
+			box, err := boxWithin(bounds, text, edges)
+			if err != nil {
+				return nil, err
+			}
+			want.Boxes = append(want.Boxes, box)
+		}
+		questions[i].anchors = want
+	}
 	return questions, nil
+}
+
+func boxWithin(bounds image.Rectangle, name string, n []int) (box image.Rectangle, err error) {
+	if len(n) == 4 {
+		box = image.Rectangle{Min: image.Pt(n[0], n[1]), Max: image.Pt(n[2], n[3])}
+	}
+	if box.Empty() || !box.In(bounds) {
+		err = fmt.Errorf("%q must be [left, top, right, bottom] within %dx%d, not %v", name, bounds.Dx(), bounds.Dy(), n)
+	}
+	return box, err
 }
 
 func decodeFile[T any](path string, decode func(io.Reader) (T, error)) (value T, err error) {

@@ -63,6 +63,9 @@ func Device(d event.Device) string {
 // Usage says what was asked of the model, and what replay saved.
 func Usage(c event.Cost) string {
 	usage := Count(c.Calls, "model call") + ", " + Count(c.InputTokens+c.OutputTokens, "token")
+	if c.CachedTokens > 0 {
+		usage += " (" + Count(c.CachedTokens, "cached token") + ")"
+	}
 	if asked := c.Hits + c.Misses; asked > 0 {
 		usage += fmt.Sprintf(", %d of %s replayed", c.Hits, Count(asked, "answer"))
 	}

@@ -82,9 +82,9 @@ func (c *recent[V]) values() []V {
 
 // The caches are shared by all phones, which mostly show the same screens.
 var (
-	pictures  = recent[*image.RGBA]{limit: 160 << 20}
-	encodings = recent[[]byte]{limit: 64 << 20}
-	gallery   = recent[*portrait]{limit: 96 << 20}
+	pictures   = recent[*image.RGBA]{limit: 160 << 20}
+	encodings  = recent[[]byte]{limit: 64 << 20}
+	thumbnails = recent[*thumbnail]{limit: 96 << 20}
 )
 
 // Encoded returns encode's result, which is remembered under key for a while.
@@ -101,15 +101,15 @@ type Picture struct {
 	Image *image.RGBA // shared: do not change it
 }
 
-// Render draws the scene, which must not change afterwards, and makes it known to every Eye.
+// Render draws the scene, which must not change afterwards, and makes it known to every Recogniser.
 func (s *Scene) Render(size image.Point) Picture {
 	id := s.hash(size)
 	img := pictures.get(id, func() (*image.RGBA, int) {
 		img := s.paint(size)
 		return img, len(img.Pix)
 	})
-	gallery.get(id, func() (*portrait, int) {
-		p := portray(s, img)
+	thumbnails.get(id, func() (*thumbnail, int) {
+		p := thumbnailOf(s, img)
 		return p, len(p.fine.pix) + 16<<10
 	})
 	return Picture{id, img}
