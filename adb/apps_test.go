@@ -42,13 +42,46 @@ func TestLaunchByURL(t *testing.T) {
 	assert.Equal(t, []string{sim.App}, b.Facts().Launches)
 }
 
-func TestAnActivityThatDrawsNothingDoesNotLoseTheDevice(t *testing.T) {
+func TestLaunchFindsTheAppsOwnIcon(t *testing.T) {
+	each(t, map[string]sim.PhoneOptions{"debug build": {DebugIcon: true}, "debug build on 6": {API: 23, DebugIcon: true}, "TV": {TV: true}, "TV on 6": {API: 23, TV: true}},
+		func(t *testing.T, phone sim.PhoneOptions) {
+			b, d := open(t, phone, adb.Options{})
+			_, err := d.Launch(t.Context(), sim.App)
+			require.NoError(t, err)
+			assert.Equal(t, sim.SignIn, b.Facts().Screen)
+			assert.Empty(t, b.noticed())
+		})
+}
+
+func TestABuiltInNameMeansTheAppThatTheDeviceHas(t *testing.T) {
+	t.Parallel()
+	const samsung = "com.sec.android.app.clockpackage"
+	_, d := open(t, sim.PhoneOptions{Packages: []string{samsung}}, adb.Options{})
+	pkg, err := d.Launch(t.Context(), "Clock")
+	require.NoError(t, err)
+	assert.Equal(t, samsung, pkg)
+	_, err = d.Launch(t.Context(), "com.android.deskclock")
+	assert.ErrorContains(t, err, "not installed")
+}
+
+func TestLaunchWaitsOnAfterAmHasTimedOut(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{HangTimeout: 3 * time.Second, DropTimeout: moment})
+	b.SetStarting(true)
+	_, err := d.Launch(t.Context(), sim.App)
+	assert.ErrorContains(t, err, "drawn nothing")
+	b.FailNth("dumpsys window displays", 2, sim.Fault{After: func() { b.SetStarting(false) }})
+	_, err = d.Launch(t.Context(), sim.App)
+	assert.NoError(t, err)
+}
+
+func TestAnActivityThatDrawsNothingFailsWithoutLosingTheDevice(t *testing.T) {
 	each(t, map[string]string{"link": "railhop://home", "package": sim.App}, func(t *testing.T, uri string) {
 		b, d := open(t, sim.PhoneOptions{}, adb.Options{HangTimeout: 3 * time.Second, DropTimeout: moment})
 		b.FailNth("am start", 0, sim.Fault{Hang: true})
 		_, err := d.Launch(t.Context(), uri)
-		require.NoError(t, err)
-		assert.Contains(t, b.noticed(), "drawn nothing")
+		assert.ErrorContains(t, err, "drawn nothing")
+		assert.NotErrorIs(t, err, adb.ErrUnreachable)
 		assert.Equal(t, 1, b.sent("am start"))
 		assert.NoError(t, d.Tap(t.Context(), b.Center("Railhop icon")))
 	})
@@ -113,6 +146,8 @@ func TestInstall(t *testing.T) {
 
 		assert.ErrorContains(t, d.Install(t.Context(), []string{writeFile(t, filepath.Join(folder, "bad.apk"), []byte("text"))}, false), "INSTALL_")
 		assert.ErrorContains(t, d.Install(t.Context(), []string{filepath.Join(folder, "absent.apk")}, false), "absent.apk")
+		b.FailNth("pm install", 1, sim.Fault{Stdout: "Failure [INSTALL_FAILED_USER_RESTRICTED: Install canceled by user]\n", Exit: 1})
+		assert.ErrorContains(t, d.Install(t.Context(), apks[:1], false), "Install via USB")
 		assert.Empty(t, b.Facts().Files)
 	})
 }

@@ -36,8 +36,8 @@ func (f Format) command(panel string) string {
 	return command + map[Format]string{Gzip: " | gzip -1", PNG: " -p", JPEG: " -j"}[f]
 }
 
-// Capture fetches the screen, waking it if need be. A secure window gives
-// ErrSecure or, on recent releases, a frame that is Black. It is safe for concurrent use.
+// Capture fetches the screen, waking it if need be. A secure window gives ErrSecure
+// or, from Android 14 or 15, a frame that is Secure. It is safe for concurrent use.
 func (d *Device) Capture(ctx context.Context) (*screen.Frame, error) {
 	for try := 1; ; try++ {
 		on := d.currentDisplay()
@@ -46,11 +46,17 @@ func (d *Device) Capture(ctx context.Context) (*screen.Frame, error) {
 			return frame, err
 		}
 		dark := err != nil || windows.Asleep || frame.Black()
-		if resized := err == nil && d.noteGeometry(windows); try == captureTries || !dark && !resized {
+		if resized := err == nil && d.noteGeometry(windows); !dark && !resized {
+			return frame, nil
+		}
+		if try == captureTries {
+			if errors.Is(err, errNoImage) {
+				err = d.whyNoImage(ctx)
+			}
 			return frame, err
 		}
 		if dark {
-			if _, err := d.wake(ctx, false); err != nil {
+			if err := d.wake(ctx, false); err != nil {
 				return nil, err
 			}
 		}
@@ -64,26 +70,44 @@ func (d *Device) Capture(ctx context.Context) (*screen.Frame, error) {
 	}
 }
 
+// A capture is a picture, and when its first byte came.
+type capture struct {
+	pixels.Picture
+	arrived time.Time
+}
+
 func (d *Device) captureOnce(ctx context.Context, on display) (*screen.Frame, dump.Windows, error) {
-	taken := time.Now()
-	var windows dump.Windows
-	var picture pixels.Picture
+	taken, cache := time.Now(), &d.captures.windows
+	var got capture
 	tasks, taskCtx := errgroup.WithContext(ctx)
+	if cache.likelyStale(time.Unix(0, d.lastInput.Load())) { // then reading them alongside saves a round trip
+		tasks.Go(func() error {
+			_, err := d.windowsSince(taskCtx, on.id, taken)
+			return err
+		})
+	}
 	tasks.Go(func() (err error) {
-		windows, err = d.windows(taskCtx, on.id)
-		return err
-	})
-	tasks.Go(func() (err error) {
-		picture, err = d.picture(taskCtx, on.panel)
+		got, err = d.picture(taskCtx, on.panel)
 		return err
 	})
 	if err := tasks.Wait(); err != nil {
+		return nil, dump.Windows{}, err
+	}
+	changed := cache.notePicture(got.Rows, taken)
+	windows, err := d.windowsSince(ctx, on.id, changed)
+	if err != nil {
 		return nil, windows, err
 	}
-	size := screen.New(picture.Rows, screen.Info{}).Size
-	info := describe(windows, size)
-	info.Taken, info.Lossy = taken, picture.Lossy
-	return screen.New(picture.Rows, info), windows, nil
+	info := describe(windows, screen.New(got.Rows, screen.Info{}).Size)
+	info.Taken, info.Arrived, info.Lossy, info.P3 = taken, got.arrived, got.Lossy, got.P3
+	frame := screen.New(got.Rows, info)
+	if frame.MostlyBlack() && !windows.Asleep {
+		frame.Secure, err = d.focusIsSecure(ctx, windows)
+	}
+	if err != nil {
+		return nil, windows, err
+	}
+	return frame, windows, nil
 }
 
 // A meter times the bytes that pass through it.
@@ -109,7 +133,7 @@ func (m *meter) Read(p []byte) (int, error) {
 var errFormat = errors.New("the device cannot capture in this format")
 
 // captureAs captures in one format, and records how long that took.
-func (d *Device) captureAs(ctx context.Context, format Format, panel string) (picture pixels.Picture, err error) {
+func (d *Device) captureAs(ctx context.Context, format Format, panel string) (got capture, err error) {
 	speeds := d.captures.speeds
 	err = d.retry(ctx, func() error {
 		alone := speeds.begin()
@@ -122,9 +146,10 @@ func (d *Device) captureAs(ctx context.Context, format Format, panel string) (pi
 		}
 		return d.stream(ctx, format.command(panel), d.usualLimit(), func(p *process) (err error) {
 			m.Reader = p
-			if picture, err = decode(m, longHeader); err == nil {
+			if got.Picture, err = decode(m, longHeader); err == nil {
+				got.arrived = m.began.Add(m.first)
 				speeds.record(format, sample{took: time.Since(m.began), first: m.first, last: m.last, bytes: m.bytes,
-					rawBytes: len(picture.Rows) * len(picture.Rows[0].Pix()), alone: alone()})
+					rawBytes: len(got.Rows) * len(got.Rows[0].Pix()), alone: alone()})
 				return nil
 			}
 			if errors.Is(err, pixels.ErrHeaderLength) {
@@ -137,10 +162,13 @@ func (d *Device) captureAs(ctx context.Context, format Format, panel string) (pi
 			return captureFailure(format, err, p.stderr.String())
 		})
 	})
-	return picture, err
+	return got, err
 }
 
 func captureFailure(format Format, err error, stderr string) error {
+	if errors.Is(err, pixels.ErrPixelFormat) {
+		return fmt.Errorf("%w (%s): %w", errFormat, format, err)
+	}
 	none, is := errors.AsType[*pixels.NoImageError](err)
 	if !is {
 		return fmt.Errorf("cannot capture the screen: %w", err)
@@ -150,7 +178,7 @@ func captureFailure(format Format, err error, stderr string) error {
 	case format == Gzip && strings.Contains(lower, "gzip"), format == JPEG && strings.Contains(lower, "usage"):
 		return fmt.Errorf("%w (%s): %s", errFormat, format, text)
 	case text == "" || strings.Contains(lower, "permission") || strings.Contains(lower, "status: -1") || lower == "capturing failed.":
-		return ErrSecure
+		return errNoImage
 	}
 	return fmt.Errorf("cannot capture the screen: screencap said %q", text)
 }

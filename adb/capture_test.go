@@ -4,6 +4,7 @@ import (
 	"image"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -46,6 +47,7 @@ func TestCaptureIsExactOnEveryRelease(t *testing.T) {
 		assert.Less(t, frame.App.Max.Y, 800)
 		assert.False(t, frame.Lossy)
 		assert.False(t, frame.Taken.Before(before))
+		assert.WithinRange(t, frame.Arrived, frame.Taken, time.Now())
 	})
 }
 
@@ -97,15 +99,77 @@ func TestSecondDisplayIsCapturedAndTouched(t *testing.T) {
 
 func TestSecureWindow(t *testing.T) {
 	each(t, map[string]int{"6": 23, "14": 34, "15": 35}, func(t *testing.T, api int) {
-		_, d := open(t, sim.PhoneOptions{API: api, Screen: sim.Wallet}, adb.Options{})
+		b, d := open(t, sim.PhoneOptions{API: api, Screen: sim.Wallet}, adb.Options{})
 		frame, err := d.Capture(t.Context())
 		if api < 35 {
 			assert.ErrorIs(t, err, adb.ErrSecure)
 			return
 		}
 		require.NoError(t, err)
-		assert.True(t, frame.Black())
+		assert.ErrorIs(t, adb.Unseen(frame), adb.ErrSecure)
+		b.Toast("Copied")
+		assert.ErrorIs(t, adb.Unseen(capture(t, d)), adb.ErrSecure, "under an overlay")
+		b.Show(sim.Home)
+		assert.NoError(t, adb.Unseen(capture(t, d)))
 	})
+}
+
+func TestBlackIsNotCalledSecure(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{Screen: sim.Home, Quirks: sim.Quirks{Video: true}}, adb.Options{})
+	err := adb.Unseen(capture(t, d))
+	assert.ErrorIs(t, err, adb.ErrBlack)
+	assert.NotContains(t, err.Error(), "secure")
+	b.Toast("Buffering")
+	assert.NoError(t, adb.Unseen(capture(t, d)), "a few words on black can be read")
+
+	b.FailNth("screencap", 0, sim.Fault{Exit: 1})
+	_, err = d.Capture(t.Context())
+	assert.ErrorIs(t, err, adb.ErrBlack)
+	assert.NotErrorIs(t, err, adb.ErrSecure)
+}
+
+func TestAnUnknownPixelFormatIsCapturedAsPNG(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{Screen: sim.Home, PixelFormat: 43}, adb.Options{})
+	b.requireShows(t, capture(t, d))
+}
+
+func TestWindowsAreReadOnlyForNewPixelsAndOneAtATime(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{Screen: sim.Home}, adb.Options{})
+	var dumps, running atomic.Int32
+	b.InterceptLine(func(line string) sim.Fault {
+		if !strings.Contains(line, "InsetsSource") {
+			return sim.Fault{}
+		}
+		dumps.Add(1)
+		return sim.Fault{}
+	})
+	began := time.Now()
+	for range 20 {
+		capture(t, d)
+	}
+	assert.LessOrEqual(t, int(dumps.Load()), 3+int(time.Since(began).Seconds()))
+	b.Show(sim.Trains)
+	assert.Contains(t, capture(t, d).Activity, "Trains")
+
+	var overlaps atomic.Int32
+	b.Intercept(func(command string) sim.Fault {
+		if command == "dumpsys window displays" {
+			overlaps.Add(running.Add(1) - 1)
+			time.Sleep(5 * time.Millisecond)
+			running.Add(-1)
+		}
+		return sim.Fault{}
+	})
+	b.SetQuirks(sim.Quirks{Ticker: true})
+	var captures sync.WaitGroup
+	for range 8 {
+		captures.Go(func() { capture(t, d) })
+	}
+	captures.Wait()
+	assert.LessOrEqual(t, int(overlaps.Load()), 1, "only the look before a keep-awake key may overlap")
 }
 
 func TestFailedCaptureIsRetriedThenNamed(t *testing.T) {

@@ -159,7 +159,15 @@ func (d *Device) quickControl() *control {
 	if d.props.API >= apiQuickInput {
 		return nil
 	}
-	if c := d.startScrcpy(); c != nil && c.wasReady() && c.lifetime.Err() == nil {
+	d.startScrcpy()
+	return d.runningControl()
+}
+
+// runningControl returns scrcpy-server if it is ready now, and does not start it.
+func (d *Device) runningControl() *control {
+	d.scrcpy.mu.Lock()
+	defer d.scrcpy.mu.Unlock()
+	if c := d.scrcpy.current; c != nil && c.wasReady() && c.lifetime.Err() == nil && c.display == d.currentDisplay().id {
 		return c
 	}
 	return nil

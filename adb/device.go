@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,11 +36,13 @@ type Device struct {
 	acting    chan struct{} // held while an action is on its way
 	actions   int
 	lastInput atomic.Int64 // Unix nanoseconds
-	backFirst atomic.Bool
 	dumping   sync.Mutex
 	waking    sync.Mutex
 	captures  captureState
 	scrcpy    scrcpyState
+
+	pasteToastOff atomic.Bool
+	toldOfDPad    atomic.Bool
 
 	tempPrefix string
 	hasTemp    atomic.Bool
@@ -55,7 +56,7 @@ func (s *Server) newDevice(ctx context.Context, serial string, o Options) *Devic
 	d := &Device{server: s, serial: serial, options: o.withDefaults(), acting: make(chan struct{}, 1),
 		tempPrefix: "/data/local/tmp/droidscene-" + rand.Text()[:8]}
 	d.options.Scrcpy = cmp.Or(o.Scrcpy, s.Scrcpy)
-	d.backFirst.Store(o.BackFirst)
+	d.captures.windows.reading = make(chan struct{}, 1)
 	d.lifetime, d.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	d.backgroundCtx, d.stopBackground = context.WithCancel(d.lifetime)
 	go d.watchForHang()
@@ -101,39 +102,14 @@ func (d *Device) runCleanup(ctx context.Context, command string) error {
 	if out.Exit != 0 {
 		return fmt.Errorf("cannot restore the device with %q: %s", command, out.failureText())
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.cleanups = slices.DeleteFunc(d.cleanups, func(pending string) bool { return pending == command })
+	d.dropCleanup(command)
 	return nil
 }
 
-// keepSettings reads settings such as "global window_animation_scale", and adds as a cleanup
-// the command, which it returns, that puts their values back.
-func (d *Device) keepSettings(ctx context.Context, names ...string) (string, error) {
-	commands := make([]string, len(names))
-	for i, name := range names {
-		commands[i] = "settings get " + name
-	}
-	answers, err := d.askAll(ctx, commands...)
-	if err != nil {
-		return "", err
-	}
-	for i, answer := range answers {
-		switch value := strings.TrimSpace(answer.Stdout); {
-		case answer.Exit != 0:
-			return "", fmt.Errorf("cannot read the setting %s: %s", names[i], answer.failureText())
-		case value == "null" && strings.HasSuffix(names[i], "_scale"):
-			// The window manager keeps the last value of a deleted scale, so it must first see the default.
-			commands[i] = fmt.Sprintf("settings put %[1]s 1 && sleep 0.1 && settings delete %[1]s", names[i])
-		case value == "null":
-			commands[i] = "settings delete " + names[i]
-		default:
-			commands[i] = "settings put " + names[i] + " " + Quote(value)
-		}
-	}
-	restore := strings.Join(commands, " && ")
-	d.addCleanup(restore)
-	return restore, nil
+func (d *Device) dropCleanup(command string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.cleanups = slices.DeleteFunc(d.cleanups, func(pending string) bool { return pending == command })
 }
 
 // Close leaves the device as it was found: settings, keyboard, lock screen and

@@ -2,6 +2,7 @@ package adb_test
 
 import (
 	"context"
+	"image"
 	"strings"
 	"testing"
 	"time"
@@ -119,10 +120,12 @@ func TestLogcatLeavesOutWhatWasTyped(t *testing.T) {
 	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
 	b.Log("main", 'I', "adbd", "adbd service requested 'shell,v2,raw:input text 'hunter\n2''")
 	b.Log("main", 'I', "Input", "injectKeyEvent: KeyEvent { action=ACTION_DOWN, keyCode=KEYCODE_H }")
+	b.Log("main", 'I', "MIUIInput", "[KeyEvent] ViewRootImpl KeyEvent { action=ACTION_DOWN, keyCode=KEYCODE_H }")
+	b.Log("main", 'V', "InputMethodManager", "dispatchKeyEvent keyCode=36")
 	b.Log("main", 'W', "InputDispatcher", "Input : kept")
 	log, err := d.Logcat(t.Context())
 	require.NoError(t, err)
-	assert.NotRegexp(t, "hunter|2''|KEYCODE_H", log)
+	assert.NotRegexp(t, "hunter|2''|keyCode", log)
 	assert.Contains(t, log, "Input : kept")
 }
 
@@ -172,12 +175,67 @@ func TestViews(t *testing.T) {
 	b.leftAsFound(t, d)
 }
 
-func TestOnlyTheSystemsNotRespondingDialogIsCleared(t *testing.T) {
+func TestViewsNameTheToolThatIsInTheWay(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	b.FailNth("uiautomator", 0, sim.Fault{Stderr: "Killed \n", Exit: 137})
+	_, err := d.Views(t.Context())
+	assert.ErrorContains(t, err, "stop Appium")
+}
+
+func TestViewsOfALandscapeAppLeaveTheRotationAlone(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{Rotation: 1}, adb.Options{})
+	_, err := d.Views(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, b.Facts().Settings)
+}
+
+func TestAnEmulatorIsPreparedAndPutBack(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{Emulator: true, ATD: true, Size: image.Pt(320, 640), Screen: sim.Profile}, adb.Options{NoAutofill: true})
+	assert.False(t, capture(t, d).Black())
+	b.replace(t, d, name, "Ada")
+	assert.Contains(t, b.Facts().Settings, "secure/autofill_service")
+	assert.Contains(t, b.noticed(), "drawing was switched on")
+	assert.Contains(t, b.noticed(), "only 320x640")
+	b.leftAsFound(t, d)
+
+	b.FailNth("setprop", 0, sim.Fault{Exit: 1})
+	_, err := b.tryOpen(t, adb.Options{})
+	assert.ErrorContains(t, err, "not ATD")
+}
+
+func TestAScreenSaverIsNotEndedWithStandby(t *testing.T) {
+	t.Parallel()
+	b := newTestPhone(t, sim.PhoneOptions{TV: true})
+	b.Intercept(func(command string) sim.Fault {
+		if command == "dumpsys power" && b.sent("keyevent 224") == 0 {
+			return sim.Fault{Stdout: "  mWakefulness=Dreaming\n"}
+		}
+		return sim.Fault{}
+	})
+	d, err := b.tryOpen(t, adb.Options{FocusTimeout: briefFocus})
+	require.NoError(t, err)
+	b.leftAsFound(t, d)
+	assert.Equal(t, []int{224}, meaningful(b.Facts().Keys))
+}
+
+func TestALockThatComesUpAfterWakingIsCleared(t *testing.T) {
+	t.Parallel()
+	b := newTestPhone(t, sim.PhoneOptions{Asleep: true, Screen: sim.Home})
+	b.FailNth("dumpsys window policy", 2, sim.Fault{After: func() { b.Show(sim.Lock) }})
+	_, err := b.tryOpen(t, adb.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, sim.Home, b.Facts().Screen)
+}
+
+func TestOnlyOtherAppsDialogsAreCleared(t *testing.T) {
 	t.Parallel()
 	b, d := open(t, sim.PhoneOptions{Screen: sim.Home}, adb.Options{})
 	tryClear := func() (*screen.Frame, bool) {
 		frame := capture(t, d)
-		cleared, err := d.ClearSystemDialog(t.Context(), frame)
+		cleared, err := d.ClearDialog(t.Context(), frame, func(pkg string) bool { return pkg == "com.example.helper" })
 		require.NoError(t, err)
 		return frame, cleared
 	}
@@ -186,6 +244,17 @@ func TestOnlyTheSystemsNotRespondingDialogIsCleared(t *testing.T) {
 	assert.True(t, cleared)
 	assert.Empty(t, b.Facts().Dialog)
 	assert.Contains(t, b.noticed(), "com.android.systemui")
+
+	for pkg, want := range map[string]bool{"com.google.android.bluetooth": true, "com.example.helper:sync": false} {
+		b.Show(map[bool]sim.Screen{true: sim.Home, false: sim.Map}[want])
+		b.ShowCrashDialog(pkg)
+		_, cleared = tryClear()
+		assert.Equal(t, want, cleared, pkg)
+	}
+	b.ShowCrashDialog(sim.App)
+	_, err := b.tryOpen(t, adb.Options{})
+	require.NoError(t, err)
+	assert.Empty(t, b.Facts().Dialog, "a crash from before the scenario")
 
 	b.Hang()
 	frame, cleared := tryClear()
@@ -221,9 +290,31 @@ func TestOnlyNewCrashesAreReportedAndEachOnce(t *testing.T) {
 		assert.ErrorIs(t, <-ended, context.Canceled)
 		assert.Empty(t, crashes)
 
+		all, err := d.Crashes(t.Context())
+		require.NoError(t, err)
+		require.Len(t, all, 2)
+		assert.Equal(t, crash, all[0])
+
 		log, err := d.Logcat(t.Context())
 		require.NoError(t, err)
 		assert.Contains(t, log, "FATAL EXCEPTION")
+	})
+}
+
+func TestCrashDetectionIsNeverSilentlyOff(t *testing.T) {
+	type c struct {
+		tool string
+		exit int
+	}
+	each(t, map[string]c{"no logcat": {"logcat", 127}, "no log daemon": {"logcat", 1}, "no date": {"date", 127}}, func(t *testing.T, c c) {
+		b := newTestPhone(t, sim.PhoneOptions{})
+		b.FailNth(c.tool, 0, sim.Fault{Exit: c.exit})
+		d, err := b.tryOpen(t, adb.Options{})
+		require.NoError(t, err)
+		assert.ErrorIs(t, d.WatchCrashes(t.Context(), func(adb.Crash) {}), adb.ErrNoCrashLog)
+		_, err = d.Crashes(t.Context())
+		assert.ErrorIs(t, err, adb.ErrNoCrashLog)
+		assert.ErrorContains(t, err, c.tool)
 	})
 }
 

@@ -10,55 +10,79 @@ import (
 	"droidscene/screen"
 )
 
-const (
-	notRespondingTitle = "Application Not Responding: "
-	closeSystemDialogs = "am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS"
-)
+const closeSystemDialogs = "am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS"
+
+// An errorDialog is Android's dialog about an app that has crashed or is not responding.
+type errorDialog struct {
+	title, pkg string // pkg is empty if the window is no such dialog
+	crashed    bool
+}
+
+func parseDialog(title string) errorDialog {
+	process, hung := strings.CutPrefix(title, "Application Not Responding: ")
+	process, crashed := strings.CutPrefix(process, "Application Error: ")
+	if !hung && !crashed {
+		return errorDialog{}
+	}
+	pkg, _, _ := strings.Cut(process, ":")
+	return errorDialog{title, pkg, crashed}
+}
 
 // NotResponding returns the package that a not-responding dialog in the frame is about, or "".
 func NotResponding(f *screen.Frame) string {
-	process, found := strings.CutPrefix(f.Window, notRespondingTitle)
-	if !found {
-		return ""
+	if dialog := parseDialog(f.Window); !dialog.crashed {
+		return dialog.pkg
 	}
-	pkg, _, _ := strings.Cut(process, ":")
-	return pkg
+	return ""
 }
 
-// systemParts are slow to answer while an emulator starts.
-var systemParts = []string{"system", "android", "com.android.systemui", "com.android.phone", "com.android.launcher3",
-	"com.google.android.apps.nexuslauncher", "com.google.android.gms", "com.google.android.gms.persistent"}
+// homeScreens are in the foreground without being under test.
+var homeScreens = []string{"com.android.systemui", "com.android.launcher3", "com.google.android.apps.nexuslauncher"}
 
-// ClearSystemDialog dismisses the dialog, if the frame shows it, that says a
-// part of Android is not responding. It leaves the same dialog about an app alone.
-func (d *Device) ClearSystemDialog(ctx context.Context, f *screen.Frame) (bool, error) {
-	part := NotResponding(f)
-	if !slices.Contains(systemParts, part) {
+// ClearDialog dismisses the dialog, if the frame shows it, that says that an app
+// has crashed or is not responding. It leaves it if the app is under test or in the foreground.
+func (d *Device) ClearDialog(ctx context.Context, f *screen.Frame, underTest func(pkg string) bool) (bool, error) {
+	dialog := parseDialog(f.Window)
+	inFront := strings.HasPrefix(f.Activity, dialog.pkg+"/")
+	if dialog.pkg == "" || !slices.Contains(homeScreens, dialog.pkg) && (inFront || underTest(dialog.pkg)) {
 		return false, nil
 	}
-	gone := func() (bool, error) {
-		windows, err := d.windows(ctx, d.currentDisplay().id)
-		return windows.Focus != f.Window, err
+	err := d.closeDialog(ctx, dialog)
+	return err == nil, err
+}
+
+// ClearSystemDialog is ClearDialog with only the foreground app under test.
+func (d *Device) ClearSystemDialog(ctx context.Context, f *screen.Frame) (bool, error) {
+	return d.ClearDialog(ctx, f, func(string) bool { return false })
+}
+
+func (d *Device) closeDialog(ctx context.Context, dialog errorDialog) error {
+	button, trouble := "android:id/aerr_wait", "is not responding"
+	if dialog.crashed {
+		button, trouble = "android:id/aerr_close", "has crashed"
 	}
 	views, err := d.viewsIfAny(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
-	if i := slices.IndexFunc(views, func(v View) bool { return v.ID == "android:id/aerr_wait" }); i >= 0 {
+	if i := slices.IndexFunc(views, func(v View) bool { return v.ID == button }); i >= 0 {
 		err = d.Tap(ctx, views[i].Bounds.Min.Add(views[i].Bounds.Max).Div(2))
 	} else {
 		_, err = d.ask(ctx, closeSystemDialogs)
 	}
 	if err != nil && !maybeDelivered(err) {
-		return false, err
+		return err
 	}
-	cleared, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, gone)
-	if err == nil && !cleared {
-		err = unreachable("%s is not responding on %s, and its dialog does not close; restart the device", part, d.serial)
-	}
+	closed, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, func() (bool, error) {
+		windows, err := d.windows(ctx, d.currentDisplay().id)
+		return windows.Focus != dialog.title, err
+	})
 	if err != nil {
-		return false, err
+		return err
 	}
-	d.options.Notice(fmt.Sprintf("Cleared the dialog that said %s is not responding.", part))
-	return true, nil
+	if !closed {
+		return unreachable("%s %s on %s, and its dialog does not close; restart the device", dialog.pkg, trouble, d.serial)
+	}
+	d.options.Notice(fmt.Sprintf("Cleared the dialog that said %s %s.", dialog.pkg, trouble))
+	return nil
 }

@@ -18,8 +18,10 @@ const (
 	apiDisplays    = 29 // screencap and input take a display
 	apiMotionEvent = 30 // also insets in the window dump
 	apiQuickInput  = 31 // input starts no VM
+	apiPasteToast  = 31 // a toast says that an app has pasted
 	apiMetaKeys    = 33 // input keycombination holds its modifiers
 	apiClipPreview = 33 // the screen shows what was copied
+	apiStylus      = 34 // keyboards offer handwriting
 	apiJPEG        = 35
 )
 
@@ -117,9 +119,12 @@ func (d *Device) windows(ctx context.Context, id int) (dump.Windows, error) {
 // noteGeometry remembers a display's size, and reports whether it changed by more than a rotation.
 func (d *Device) noteGeometry(w dump.Windows) (resized bool) {
 	d.mu.Lock()
-	defer d.mu.Unlock()
 	was := d.display.size
 	d.display.size, d.display.density = w.Size, w.Density
+	d.mu.Unlock()
+	if was == (image.Point{}) {
+		d.noticeSmallScreen(w.Size)
+	}
 	return was != image.Point{} && was != w.Size && was != turned(w.Size)
 }
 

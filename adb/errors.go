@@ -15,13 +15,19 @@ var (
 	// ErrMaybeDelivered means that the link dropped during an action and is
 	// back, and that nothing tells whether the action happened.
 	ErrMaybeDelivered = errors.New("the link to the device dropped during the action, which may or may not have happened")
-	// ErrSecure means that the device refused a capture.
-	ErrSecure = errors.New("the device refuses to capture this screen: it shows a secure window, such as a password or payment page")
+	// ErrBlack means that nothing on the screen can be seen.
+	ErrBlack = errors.New("the screen is black")
+	// ErrSecure is the ErrBlack of a window that forbids captures.
+	ErrSecure = fmt.Errorf("%w to adb: it shows a secure window (FLAG_SECURE), such as a password or payment page", ErrBlack)
+	// ErrNoCrashLog means that a crash would go unnoticed.
+	ErrNoCrashLog = errors.New("cannot watch for crashes")
 
 	errClosed       = errors.New("the device has been closed")
-	errInjectDenied = unreachable(`the device does not let adb touch the screen (INJECT_EVENTS): ` +
-		`in Developer options switch on "USB debugging (Security settings)", then restart it`)
+	errInjectDenied = unreachable("the device does not let adb touch the screen (INJECT_EVENTS): " + allowSecuritySettings)
 )
+
+// allowSecuritySettings is the cure for the refusals of Xiaomi and similar phones.
+const allowSecuritySettings = `in Developer options switch on "USB debugging (Security settings)", then restart it`
 
 // An unreachableError is an ErrUnreachable in its own words.
 type unreachableError struct{ error }

@@ -4,29 +4,76 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"time"
 	"unicode/utf8"
 
 	"droidscene/adb/internal/dump"
 	"droidscene/adb/internal/scrcpy"
 )
 
-// clear empties the field that has the focus, wherever its caret is.
-func (d *Device) clear(ctx context.Context, way route, editor dump.Editor) error {
+// withControl is the command that presses a key with Control held. A device that
+// lacks the verb says so but exits with 0, so the command tests for silence.
+func (d *Device) withControl(key int) string {
+	return fmt.Sprintf(`{ s=$(%s keycombination %d %d 2>&1); [ -z "$s" ] || { echo "$s"; false; }; }`, d.input(), keyControl, key)
+}
+
+// pressWithControl presses a key with Control held and then the others alone, and
+// returns the state of the keyboard after them. pressed is false if the device cannot hold a modifier.
+func (d *Device) pressWithControl(ctx context.Context, key int, then ...int) (after dump.Editor, pressed bool, err error) {
 	if d.props.API >= apiMetaKeys {
-		err := d.inject(ctx, 0, d.input()+" keycombination "+words([]int{keyControl, keyA}))
-		if err == nil {
-			return d.Press(ctx, []int{keyBackspace}, 1)
-		}
+		after, err = d.injectAndLook(ctx, append([]string{d.withControl(key)}, d.keyCommands(then)...))
 		if !unknownCommand(err) {
-			return err
+			return after, true, err
 		}
 	}
-	if c, _ := d.awaitControl(ctx); c != nil {
-		return d.send(ctx, c, timedMessage{message: append(scrcpy.Chord(keyControl, keyA), scrcpy.Chord(keyBackspace)...)})
+	c, _ := d.awaitControl(ctx)
+	if c == nil {
+		return after, false, nil
+	}
+	message := scrcpy.Chord(keyControl, key)
+	for _, other := range then {
+		message = append(message, scrcpy.Chord(other)...)
+	}
+	if err = d.send(ctx, c, timedMessage{message: message}); err == nil {
+		after, err = d.editor(ctx)
+	}
+	return after, true, err
+}
+
+// moveToEnd puts the caret after all of the focused field's text.
+func (d *Device) moveToEnd(ctx context.Context, field dump.Editor) (dump.Editor, error) {
+	const maxRounds, pagesPerRound = 100, 20
+	// Home and End keep to their line, and the arrow keys would move the focus on from the field's edge.
+	back, forth := []int{keyHome}, []int{keyEnd}
+	if !field.SingleLine {
+		back, forth = []int{keyPageUp, keyHome}, append(slices.Repeat([]int{keyPageDown}, pagesPerRound), keyEnd)
+	}
+	if field.Caret < 0 { // it is reported once it moves, so one that stays unreported is in an empty field
+		if err := d.inject(ctx, 0, d.keyCommands(back)...); err != nil {
+			return field, err
+		}
+	}
+	now, done, err := d.pressWithControl(ctx, keyEnd)
+	for round, was := 0, field.Caret; !done && err == nil && round < maxRounds; round++ {
+		now, err = d.injectAndLook(ctx, d.keyCommands(forth))
+		done, was = field.SingleLine || now.Caret == was, now.Caret
+	}
+	if err == nil && (!done || now.View != field.View) {
+		err = errors.New("cannot move the caret to the end of the field")
+	}
+	return now, err
+}
+
+// clear empties the field that has the focus, wherever its caret is.
+func (d *Device) clear(ctx context.Context, way route, editor dump.Editor) error {
+	if after, pressed, err := d.pressWithControl(ctx, keyA, keyBackspace); err != nil {
+		return err
+	} else if pressed {
+		// Some editors do not know Control+A.
+		emptied := func(e dump.Editor) bool { return e.Caret <= 0 }
+		if done, err := d.confirm(ctx, &after, emptied); done || err != nil {
+			return err
+		}
 	}
 	switch {
 	case way == byBroadcast:
@@ -82,67 +129,4 @@ func focusedField(views []View) (View, bool) {
 		return View{}, false
 	}
 	return views[i], true
-}
-
-var (
-	// Fields for card and account numbers reformat on each key, and lose keys that come meanwhile.
-	longNumber = regexp.MustCompile(`^[A-Z]{0,2}(?:\d[ -]?){12,40}$`)
-	notDigits  = regexp.MustCompile(`\D`)
-)
-
-const slowKeys = 60 * time.Millisecond
-
-// worthReadingBack picks the text that justifies a view dump, which takes two seconds.
-func worthReadingBack(text string) bool { return longNumber.MatchString(text) }
-
-// readBack checks that a long number arrived whole, and types it again slowly if not.
-func (d *Device) readBack(ctx context.Context, t Typing, editor dump.Editor) (dump.Editor, error) {
-	want := notDigits.ReplaceAllString(t.Text, "")
-	got, err := d.digitsInField(ctx, want)
-	if err == nil && got != want && t.Clear {
-		first := got
-		t.Bulk, t.Delay = false, max(2*t.Delay, slowKeys)
-		if _, err = d.enter(ctx, t, byKeys, editor); err == nil {
-			got, err = d.digitsInField(ctx, want)
-		}
-		if err == nil && got == want {
-			d.options.Notice("The field lost some digits, so they were typed again more slowly.")
-		} else if err == nil && got == first && strings.HasPrefix(want, got) {
-			d.options.Notice(fmt.Sprintf("The field takes only %d of the %d digits.", len(got), len(want)))
-			got = want
-		}
-	}
-	if err != nil {
-		return editor, err
-	}
-	if got != want {
-		return editor, fmt.Errorf("the field kept only %d of the %d digits typed; set keyboardTypeDelay to type more slowly", len(got), len(want))
-	}
-	return d.editor(ctx)
-}
-
-// digitsInField returns what is left of want if the focused field shows that
-// digits were lost. A field that hides, splits or hands on its digits shows no loss.
-func (d *Device) digitsInField(ctx context.Context, want string) (string, error) {
-	views, err := d.viewsIfAny(ctx)
-	field, _ := focusedField(views)
-	got := notDigits.ReplaceAllString(field.Text, "")
-	var everywhere strings.Builder
-	for _, v := range views {
-		everywhere.WriteString(notDigits.ReplaceAllString(v.Text, ""))
-	}
-	if field.Password || strings.ContainsAny(field.Text, "•*●") || len(got) < len(want)/2 ||
-		!subsequence(got, want) || strings.Contains(everywhere.String(), want) {
-		return want, err
-	}
-	return got, err
-}
-
-func subsequence(part, whole string) bool {
-	for i := 0; i < len(whole) && part != ""; i++ {
-		if whole[i] == part[0] {
-			part = part[1:]
-		}
-	}
-	return part == ""
 }

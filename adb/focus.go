@@ -5,24 +5,11 @@ import (
 	"errors"
 	"image"
 	"slices"
-	"time"
+	"strings"
 
 	"droidscene/adb/internal/dump"
 	"droidscene/internal/clock"
 )
-
-var editorCommand = filtered("dumpsys input_method", dump.EditorLines)
-
-func (d *Device) editor(ctx context.Context) (dump.Editor, error) {
-	out, err := d.ask(ctx, editorCommand)
-	return dump.ParseEditor(out.Stdout), err
-}
-
-// injectAndLook runs input commands and reads the state of the keyboard after them.
-func (d *Device) injectAndLook(ctx context.Context, commands []string) (dump.Editor, error) {
-	answer, err := d.injectThen(ctx, 0, commands, editorCommand)
-	return dump.ParseEditor(answer), err
-}
 
 // focus taps the field, if t names one, and returns once it is safe to type.
 func (d *Device) focus(ctx context.Context, t Typing) (dump.Editor, error) {
@@ -35,7 +22,7 @@ func (d *Device) focus(ctx context.Context, t Typing) (dump.Editor, error) {
 		now := before
 		if now.FieldKnown && !now.Field {
 			if now, _, err = d.awaitFocus(ctx, before, now, nil); err == nil && !now.Field {
-				d.options.Notice("No text field has the focus, so the keys go to the app itself.")
+				t.Note("No text field has the focus, so the keys go to the app itself.")
 			}
 		}
 		return now, err
@@ -73,11 +60,11 @@ func (d *Device) tapAndLook(ctx context.Context, at image.Point) (dump.Editor, e
 }
 
 // awaitFocus waits for a sign that the focus has moved to a field since before.
-func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, changed func(context.Context) (bool, error)) (dump.Editor, bool, error) {
+func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, showsCaret func(context.Context) (bool, error)) (dump.Editor, bool, error) {
 	wasHidden := !before.Asked
 	moved := func() bool {
 		wasHidden = wasHidden || !now.Asked
-		return wasHidden && now.Asked || now.View != "" && now.View != before.View && (now.Field || !now.FieldKnown)
+		return wasHidden && now.Asked || now.View != "" && now.OtherField(before) && (now.Field || !now.FieldKnown)
 	}
 	if moved() {
 		return now, true, nil
@@ -91,8 +78,8 @@ func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, change
 	}()
 	go func() {
 		defer close(done)
-		for changed != nil && clock.Sleep(looking, pollPause) == nil {
-			if yes, err := changed(looking); err != nil {
+		for showsCaret != nil && clock.Sleep(looking, pollPause) == nil {
+			if yes, err := showsCaret(looking); err != nil {
 				return // the device's own signs remain
 			} else if yes {
 				close(seen)
@@ -100,7 +87,7 @@ func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, change
 			}
 		}
 	}()
-	sign, err := clock.Poll(ctx, d.options.FocusTimeout, pollPause, func() (_ bool, err error) {
+	sign, err := clock.Poll(ctx, d.options.FocusTimeout, editorPause, func() (_ bool, err error) {
 		var visibly bool
 		select {
 		case <-seen:
@@ -108,15 +95,16 @@ func (d *Device) awaitFocus(ctx context.Context, before, now dump.Editor, change
 		default:
 		}
 		now, err = d.editor(ctx)
-		// A button changes when tapped too, so pixels count only while some field has the focus.
-		return err == nil && (moved() || visibly && now.Field), err
+		return err == nil && (moved() || visibly && (now.Field || !now.FieldKnown)), err
 	})
 	return now, sign, err
 }
 
-var errNoField = errors.New("no text field took the focus after the tap, so nothing was typed; name the field itself, or tap first what opens it")
-
-var errOtherField = errors.New("the focus stayed in another field after the tap, so nothing was typed; name the field itself, or tap first what opens it")
+var (
+	errNoField    = errors.New("no text field took the focus after the tap, so nothing was typed; name the field itself, or tap first what opens it")
+	errOtherField = errors.New("the focus stayed in another field after the tap, so nothing was typed; name the field itself, or tap first what opens it")
+	errNoSign     = errors.New("nothing shows that the field took the focus after the tap, so nothing was typed; if it has the focus, type without naming a field")
+)
 
 // checkFocusAt passes a field that had the focus all along, and so gave no sign.
 func (d *Device) checkFocusAt(ctx context.Context, e dump.Editor, at image.Point) error {
@@ -124,56 +112,38 @@ func (d *Device) checkFocusAt(ctx context.Context, e dump.Editor, at image.Point
 		return errNoField
 	}
 	views, err := d.viewsIfAny(ctx)
-	if len(views) == 0 {
+	if err != nil {
 		return err
 	}
-	focused := slices.DeleteFunc(views, func(v View) bool { return !v.Focused })
-	// A field's label and icons are part of it to a model. Code boxes often hide a tiny field among them.
-	tapped := func(v View) bool {
-		return v.Bounds.Dx() < v.Bounds.Dy() || v.Bounds.Dy() <= 4 || at.Y >= v.Bounds.Min.Y-v.Bounds.Dy()/2 && at.Y < v.Bounds.Max.Y+v.Bounds.Dy()/4
+	focused, found := focusedField(views)
+	if !found && e.Field && !slices.ContainsFunc(views, View.Editable) {
+		// An editor of the app's own making counts, but not a page that hides its fields.
+		for _, v := range views {
+			if v.Focused {
+				focused, found = v, !strings.HasSuffix(v.Class, "WebView")
+			}
+		}
 	}
 	switch {
-	case len(focused) == 0 && !e.FieldKnown:
+	case !found && len(views) > 0 && !e.Field:
 		return errNoField
-	case len(focused) > 0 && !slices.ContainsFunc(focused, tapped):
+	case !found:
+		return errNoSign
+	case !belongsTo(at, focused.Bounds):
 		return errOtherField
 	}
 	return nil
 }
 
-// hideKeyboard presses a key only while the keyboard is up to take it, since the app would take it to mean "leave".
-func (d *Device) hideKeyboard(ctx context.Context, now dump.Editor) error {
-	keys := []int{keyEscape, keyBack}
-	if d.backFirst.Load() {
-		slices.Reverse(keys)
+// belongsTo reports whether a tap was meant for a field. To a model, a field's label and icons are part of it.
+func belongsTo(tap image.Point, field image.Rectangle) bool {
+	height := field.Dy()
+	if height <= 4 { // a row of code boxes often hides a tiny field
+		return true
 	}
-	if !now.Visible {
-		return nil
+	near := image.Rect(field.Min.X-height/2, field.Min.Y-height/2, field.Max.X+height/2, field.Max.Y+height/4)
+	if field.Dx() <= height { // or is a row of small fields
+		tap.X = field.Min.X
 	}
-	for _, key := range keys {
-		var err error
-		if d.quickControl() != nil {
-			err = d.Press(ctx, []int{key}, 1)
-		} else if now, err = d.injectAndLook(ctx, d.keyCommands([]int{key})); maybeDelivered(err) {
-			now.Visible = true
-		}
-		if err != nil && !maybeDelivered(err) {
-			return err
-		}
-		hidden := !now.Visible
-		if !hidden {
-			if hidden, err = clock.Poll(ctx, min(time.Second, d.options.FocusTimeout), pollPause, func() (bool, error) {
-				now, err = d.editor(ctx)
-				return !now.Visible, err
-			}); err != nil {
-				return err
-			}
-		}
-		if hidden {
-			d.backFirst.Store(key == keyBack)
-			return nil
-		}
-	}
-	d.options.Notice("The keyboard stayed up after Escape and Back.")
-	return nil
+	return tap.In(near)
 }

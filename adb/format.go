@@ -15,6 +15,7 @@ import (
 type captureState struct {
 	speeds     *speeds
 	decoder    pixels.Decoder
+	windows    windowCache
 	longHeader atomic.Bool
 	woken      atomic.Int64 // when the screen was last woken, in Unix nanoseconds
 
@@ -47,7 +48,7 @@ func (d *Device) prepareCaptures() {
 }
 
 // picture captures in the format that is quickest on this device.
-func (d *Device) picture(ctx context.Context, panel string) (pixels.Picture, error) {
+func (d *Device) picture(ctx context.Context, panel string) (capture, error) {
 	c := &d.captures
 	if d.options.Format != "" {
 		return d.captureAs(ctx, d.options.Format, panel)
@@ -58,7 +59,10 @@ func (d *Device) picture(ctx context.Context, panel string) (pixels.Picture, err
 	format := c.speeds.choose()
 	picture, err := d.captureAs(ctx, format, panel)
 	if errors.Is(err, errFormat) {
-		c.speeds.ruleOut(format)
+		if c.speeds.ruleOut(format); errors.Is(err, pixels.ErrPixelFormat) { // gzip holds a raw image too
+			c.speeds.ruleOut(Raw)
+			c.speeds.ruleOut(Gzip)
+		}
 		return d.picture(ctx, panel)
 	}
 	if err != nil {

@@ -18,9 +18,12 @@ const (
 	keyV             = 50
 	keyEnter         = 66
 	keyBackspace     = 67
+	keyPageUp        = 92
+	keyPageDown      = 93
 	keyEscape        = 111
 	keyForwardDelete = 112
 	keyControl       = 113
+	keyHome          = 122
 	keyEnd           = 123
 	keyPaste         = 279
 )

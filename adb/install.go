@@ -7,7 +7,10 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 )
+
+const installTimeout = 10 * time.Minute
 
 var installSession = regexp.MustCompile(`Success.*\[(\d+)\]`)
 
@@ -37,7 +40,7 @@ func (d *Device) Install(ctx context.Context, apks []string, grantAll bool) erro
 		flags += " -g"
 	}
 	if len(apks) == 1 {
-		return d.manage(ctx, task, "pm install "+flags+" "+remotes[0], "Success")
+		return d.finishInstall(ctx, task, "pm install "+flags+" "+remotes[0])
 	}
 
 	out, err := d.ask(ctx, "pm install-create "+flags)
@@ -55,5 +58,18 @@ func (d *Device) Install(ctx context.Context, apks []string, grantAll bool) erro
 		d.addCleanup("pm install-abandon " + session + "; true")
 		return err
 	}
-	return d.manage(ctx, task, "pm install-commit "+session, "Success")
+	return d.finishInstall(ctx, task, "pm install-commit "+session)
+}
+
+// finishInstall runs the command that installs, which may wait for a person.
+func (d *Device) finishInstall(ctx context.Context, task, command string) error {
+	const prompt = "Play Protect or the phone's maker may be asking for a confirmation on the screen"
+	defer time.AfterFunc(d.options.HangTimeout, func() { d.options.Notice("The install is taking long. " + prompt + ".") }).Stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, installTimeout, fmt.Errorf("cannot %s: it has not ended after %v; %s", task, installTimeout, prompt))
+	defer cancel()
+	err := d.manage(ctx, task, command, "Success")
+	if err != nil && strings.Contains(err.Error(), "INSTALL_FAILED_USER_RESTRICTED") {
+		return fmt.Errorf(`%w; in Developer options switch on "Install via USB", and confirm the install on the screen`, err)
+	}
+	return err
 }

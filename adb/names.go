@@ -1,6 +1,7 @@
 package adb
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -42,6 +43,31 @@ func AppName(pkg string) string {
 		}
 	}
 	return best
+}
+
+// otherMakers lists, for a package of the built-in names, those that do its job on Google's and Samsung's devices and on TVs.
+var otherMakers = map[string][]string{
+	"com.android.settings":     {"com.android.tv.settings"},
+	"com.android.deskclock":    {"com.google.android.deskclock", "com.sec.android.app.clockpackage"},
+	"com.android.contacts":     {"com.google.android.contacts", "com.samsung.android.app.contacts"},
+	"com.android.fileexplorer": {"com.sec.android.app.myfiles", "com.google.android.apps.nbu.files", "com.google.android.documentsui", "com.android.documentsui"},
+}
+
+// installedPackage is packageOf, except that a built-in name such as "Clock" stands for whichever app the device has.
+func (d *Device) installedPackage(ctx context.Context, app string) (string, error) {
+	pkg, err := d.packageOf(app)
+	others := otherMakers[pkg]
+	if err != nil || others == nil || strings.HasPrefix(strings.TrimSpace(app), pkg) || slices.Contains(slices.Collect(maps.Values(d.options.AppNames)), pkg) {
+		return pkg, err
+	}
+	out, err := d.ask(ctx, "pm list packages")
+	installed := strings.Fields(out.Stdout)
+	for _, candidate := range append([]string{pkg}, others...) {
+		if slices.Contains(installed, "package:"+candidate) {
+			return candidate, err
+		}
+	}
+	return pkg, err
 }
 
 // packageOf reads an app's name, its package or one of its components.

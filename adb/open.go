@@ -21,23 +21,30 @@ type Props struct {
 	Model, Manufacturer string
 	Release             string // such as "14"
 	API                 int    // such as 34
-	Emulator            bool
+	Emulator, TV        bool
 }
 
 var (
-	propsCommand = filtered("getprop", `ro.build.version.(sdk|release)|ro.product.(model|manufacturer)|qemu|sys.boot_completed`)
+	propsCommand = filtered("getprop", `ro.build.version.(sdk|release)|ro.product.(model|manufacturer)|qemu|sys.boot_completed|ro.build.characteristics|`+drawingProp)
 	propLine     = regexp.MustCompile(`\[(.+?)\]: \[(.*)\]`)
 )
 
-func parseProps(text string) (p Props, booted bool) {
-	values := map[string]string{}
+// properties are the output of getprop, by name.
+type properties map[string]string
+
+func parseProperties(text string) properties {
+	values := properties{}
 	for _, m := range propLine.FindAllStringSubmatch(text, -1) {
 		values[m[1]] = m[2]
 	}
-	p = Props{Model: values["ro.product.model"], Manufacturer: values["ro.product.manufacturer"], Release: values["ro.build.version.release"],
-		Emulator: values["ro.kernel.qemu"] == "1" || values["ro.boot.qemu"] == "1"}
-	p.API, _ = strconv.Atoi(values["ro.build.version.sdk"])
-	return p, values["sys.boot_completed"] == "1"
+	return values
+}
+
+func (values properties) props() Props {
+	api, _ := strconv.Atoi(values["ro.build.version.sdk"])
+	return Props{Model: values["ro.product.model"], Manufacturer: values["ro.product.manufacturer"], Release: values["ro.build.version.release"], API: api,
+		Emulator: values["ro.kernel.qemu"] == "1" || values["ro.boot.qemu"] == "1",
+		TV:       slices.Contains(strings.Split(values["ro.build.characteristics"], ","), "tv")}
 }
 
 // Props describes a device without opening it, so it changes nothing and waits for nothing.
@@ -51,7 +58,7 @@ func (s *Server) Props(ctx context.Context, serial string) (Props, error) {
 	if err != nil {
 		return Props{}, err
 	}
-	props, _ := parseProps(out.Stdout)
+	props := parseProperties(out.Stdout).props()
 	if props.API == 0 {
 		return props, unreachable("device %s does not tell its Android release: %s", serial, out.failureText())
 	}
@@ -87,16 +94,23 @@ func (d *Device) prepare(ctx context.Context) error {
 		d.startScrcpy()
 	}
 	if state.power.Asleep || state.locked {
-		if _, err := d.wake(ctx, true); err != nil {
+		if err := d.wake(ctx, true); err != nil {
 			return err
 		}
 	}
 	d.prepareCaptures()
 	if !state.power.StaysOn {
-		d.inBackground(d.keepAwake)
+		d.inBackground(func(ctx context.Context) { d.keepAwake(ctx, state.power.Timeout) })
 	}
-	if d.options.NoAnimations {
-		return d.stopAnimations(ctx)
+	if err := d.prepareEmulator(ctx, state); err != nil {
+		return err
+	}
+	if err := d.applyOptions(ctx); err != nil {
+		return err
+	}
+	// The dialog of an earlier crash would cover this scenario's app.
+	if dialog := parseDialog(state.focus); dialog.crashed {
+		return d.closeDialog(ctx, dialog)
 	}
 	return nil
 }
@@ -155,10 +169,12 @@ func (d *Device) askAll(ctx context.Context, commands ...string) ([]Output, erro
 
 // A startState is the state in which a device was found.
 type startState struct {
-	missing   string // what has yet to start, if anything
-	power     dump.Power
-	locked    bool
-	viewports []dump.Viewport
+	missing      string // what has yet to start, if anything
+	power        dump.Power
+	locked       bool
+	viewports    []dump.Viewport
+	focus        string // the title of the window that has it
+	drawsNothing bool
 }
 
 var missingService = regexp.MustCompile(`Service (\w+): not found|Can't find service: (\w+)`)
@@ -171,10 +187,11 @@ func (d *Device) readStartState(ctx context.Context) (startState, error) {
 	}
 	windows := answers[4].text() + answers[5].text()
 	s := startState{power: dump.ParsePower(answers[1].Stdout), viewports: dump.ParseViewports(answers[2].Stdout), locked: dump.Locked(windows)}
-	var booted bool
-	d.props, booted = parseProps(answers[0].Stdout)
-	d.opened = readClock(answers[0].Stdout)
-	if m := missingService.FindStringSubmatch(answers[3].text() + windows); !booted || d.props.API == 0 {
+	values := parseProperties(answers[0].Stdout)
+	d.props, d.opened = values.props(), readClock(answers[0].Stdout)
+	s.focus = dump.ParseWindows(answers[4].Stdout, 0).Focus
+	s.drawsNothing = values[drawingProp] == "0" || values[drawingProp] == "false"
+	if m := missingService.FindStringSubmatch(answers[3].text() + windows); values["sys.boot_completed"] != "1" || d.props.API == 0 {
 		s.missing = "Android has not finished starting"
 	} else if m != nil {
 		s.missing = "its " + m[1] + m[2] + " service is missing"
@@ -206,16 +223,4 @@ func (d *Device) awaitBoot(ctx context.Context) (startState, error) {
 		err = unreachable("device %s is not ready after %v: %s", d.serial, d.options.BootTimeout, state.missing)
 	}
 	return state, err
-}
-
-func (d *Device) stopAnimations(ctx context.Context) error {
-	scales := []string{"global window_animation_scale", "global transition_animation_scale", "global animator_duration_scale"}
-	if _, err := d.keepSettings(ctx, scales...); err != nil {
-		return err
-	}
-	out, err := d.ask(ctx, "settings put "+strings.Join(scales, " 0 && settings put ")+" 0")
-	if err == nil && (out.Exit != 0 || strings.Contains(out.text(), "Exception")) {
-		return fmt.Errorf("cannot switch animations off: %s", out.failureText())
-	}
-	return err
 }

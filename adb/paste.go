@@ -2,21 +2,12 @@ package adb
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"droidscene/adb/internal/dump"
 	"droidscene/adb/internal/scrcpy"
-	"droidscene/internal/clock"
-)
-
-const (
-	adbKeyboard = "com.android.adbkeyboard/.AdbIME"
-	// runesPerBroadcast keeps a broadcast, in Base64, within an old device's request.
-	runesPerBroadcast = 500
 )
 
 // A route is how text gets into a field.
@@ -51,16 +42,28 @@ func (d *Device) routeWithoutClipboard(ctx context.Context) (route, error) {
 	return byKeys, err
 }
 
-var errPasteRefused = errors.New("the field refuses pasted text, and adb alone types only plain ASCII; install ADBKeyBoard")
+var (
+	errPasteRefused = errors.New("the field refuses pasted text, and adb alone types only plain ASCII; install ADBKeyBoard")
+	// scrcpy-server before 3.3.2 cannot set the clipboard of some Samsung phones: https://github.com/Genymobile/scrcpy/issues/6224
+	errNotCopied = errors.New(`the device's clipboard did not take the text, so nothing was pasted; run "droidscene doctor --fix" for a newer scrcpy-server, or install ADBKeyBoard`)
+)
 
-// paste puts text in through the clipboard, and then puts back the text that
-// the clipboard held. emptied says that the field has just been cleared.
-func (d *Device) paste(ctx context.Context, text string, emptied bool) error {
+// pasteFailed reports whether a paste has left the field as it was.
+func pasteFailed(err error) bool {
+	return errors.Is(err, errPasteRefused) || errors.Is(err, errNotCopied)
+}
+
+// paste puts text in through the clipboard, and then puts back the text that the clipboard held.
+func (d *Device) paste(ctx context.Context, text string) error {
 	c, err := d.needControl(ctx, "paste")
-	var before dump.Editor
-	if err == nil && !emptied {
-		before, err = d.editor(ctx)
+	if err == nil && d.props.API >= apiPasteToast && !d.pasteToastOff.Swap(true) {
+		// The toast would cover the foot of the screen, and hold back the app's own, for 3.5 s.
+		err = d.switchOffIfAllowed(ctx, "secure clipboard_show_access_notifications")
 	}
+	if err != nil {
+		return err
+	}
+	before, err := d.editor(ctx)
 	if err != nil {
 		return err
 	}
@@ -70,12 +73,13 @@ func (d *Device) paste(ctx context.Context, text string, emptied bool) error {
 	if err != nil {
 		return err
 	}
-	keys := []int{keyPaste}
-	if d.props.API < apiCmd {
-		keys = []int{keyControl, keyV}
+	// Setting the clipboard is acknowledged even when it fails, so it is read back.
+	copied, err := d.swapClipboard(ctx, c, text)
+	if err == nil && copied != text {
+		err = errNotCopied
 	}
-	if err = d.send(ctx, c, timedMessage{message: scrcpy.Chord(keys...)}); err == nil {
-		err = d.awaitPaste(ctx, text, before.Caret)
+	if err == nil {
+		err = d.pressPaste(ctx, c, text, before)
 	}
 	c, restoreErr := d.awaitControl(ctx)
 	if restoreErr == nil {
@@ -87,25 +91,43 @@ func (d *Device) paste(ctx context.Context, text string, emptied bool) error {
 	return restoreErr
 }
 
-// awaitPaste returns once the app has read the clipboard.
-func (d *Device) awaitPaste(ctx context.Context, text string, caret int) error {
+// pressPaste returns once the app has read the clipboard.
+func (d *Device) pressPaste(ctx context.Context, c *control, text string, before dump.Editor) error {
+	chords := [][]int{{keyPaste}, {keyControl, keyV}}
+	if d.props.API < apiCmd {
+		chords = chords[1:]
+	} else if strings.Contains(before.View, "Flutter") { // it ignores the paste key: https://github.com/flutter/flutter/issues/133763
+		slices.Reverse(chords)
+	}
+	for _, chord := range chords {
+		if err := d.send(ctx, c, timedMessage{message: scrcpy.Chord(chord...)}); err != nil {
+			return err
+		}
+		if pasted, err := d.awaitPaste(ctx, text, before); pasted || err != nil {
+			return err
+		}
+	}
+	return errPasteRefused
+}
+
+// awaitPaste is false only if the field surely took nothing, so that another try cannot double the text.
+func (d *Device) awaitPaste(ctx context.Context, text string, before dump.Editor) (bool, error) {
 	// The app takes its input in order, so it has had the paste key by the time it has handled this one.
 	if _, err := d.ask(ctx, d.input()+" keyevent 0"); err != nil {
-		return err
+		return false, err
 	}
-	moved, err := clock.Poll(ctx, d.options.FocusTimeout, pollPause, func() (bool, error) {
-		now, err := d.editor(ctx)
-		return !now.CaretKnown || now.Caret > 0 && now.Caret != caret, err
+	now, moved, err := d.awaitEditor(ctx, d.options.FocusTimeout, func(e dump.Editor) bool {
+		return !e.CaretKnown || e.Caret > 0 && e.Caret != before.Caret || e.View != before.View
 	})
 	if moved || err != nil {
-		return err
+		return moved, err
 	}
 	// Not every editor reports its caret.
 	views, err := d.viewsIfAny(ctx)
-	if field, found := focusedField(views); found && (field.Password || !strings.Contains(field.Text, strings.TrimSpace(text))) {
-		return errPasteRefused
+	if field, found := focusedField(views); found && !field.Password {
+		return strings.Contains(field.Text, strings.TrimSpace(text)), err
 	}
-	return err
+	return now.Caret < 0, err
 }
 
 func (d *Device) swapClipboard(ctx context.Context, c *control, text string) (held string, err error) {
@@ -138,62 +160,6 @@ func (d *Device) closeClipPreview(ctx context.Context) error {
 	// The broadcast would also close a field of the system's, such as a reply in the notification shade.
 	if err == nil && strings.Contains(windows.Focus, "/") {
 		_, err = d.ask(ctx, closeSystemDialogs)
-	}
-	return err
-}
-
-// switchToADBKeyboard makes ADBKeyBoard the keyboard, and returns the cleanup that undoes that.
-func (d *Device) switchToADBKeyboard(ctx context.Context) (restore string, err error) {
-	answers, err := d.askAll(ctx, "settings get secure default_input_method", "ime list -s")
-	if err != nil {
-		return "", err
-	}
-	previous := strings.TrimSpace(answers[0].Stdout)
-	if previous == adbKeyboard {
-		return "", nil
-	}
-	if !strings.Contains(previous, "/") {
-		return "", errors.New("cannot switch to ADBKeyBoard: the device does not tell which keyboard to put back afterwards")
-	}
-	restore = "ime set " + Quote(previous)
-	if !strings.Contains(answers[1].Stdout, adbKeyboard) {
-		restore += " && ime disable " + adbKeyboard
-	}
-	d.addCleanup(restore)
-	out, err := d.ask(ctx, "ime enable "+adbKeyboard+" && ime set "+adbKeyboard)
-	if err != nil {
-		return restore, err
-	}
-	if out.Exit != 0 || strings.Contains(out.text(), "Unknown") {
-		return restore, fmt.Errorf("cannot switch to ADBKeyBoard: %s", out.failureText())
-	}
-	// Nothing confirms a broadcast, and one sent before the keyboard is up is lost.
-	var bound bool
-	_, err = clock.Poll(ctx, 2*d.options.FocusTimeout, pollPause, func() (bool, error) {
-		e, err := d.editor(ctx)
-		bound = e.Service == adbKeyboard || e.Service == ""
-		return bound && e.Visible, err
-	})
-	if err == nil && !bound {
-		err = errors.New("ADBKeyBoard did not start; Android 16 needs its version 2.5 or later")
-	}
-	return restore, err
-}
-
-// broadcast has ADBKeyBoard commit text.
-func (d *Device) broadcast(ctx context.Context, text string) error {
-	for piece := range slices.Chunk([]rune(text), runesPerBroadcast) {
-		if err := d.tellADBKeyboard(ctx, "ADB_INPUT_B64 --es msg "+base64.StdEncoding.EncodeToString([]byte(string(piece)))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *Device) tellADBKeyboard(ctx context.Context, what string) error {
-	out, heard, err := d.deliver(ctx, "am broadcast -a "+what, d.usualLimit())
-	if err == nil && (out.Exit != 0 || heard && !strings.Contains(out.Stdout, "Broadcast completed")) {
-		return inputError(out.failureText())
 	}
 	return err
 }

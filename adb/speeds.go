@@ -176,7 +176,7 @@ func (s *speeds) reconsider() {
 }
 
 func (s *speeds) tryOnce(format Format) {
-	if !s.tried[format] && s.trial == "" && format != s.current {
+	if !s.tried[format] && s.trial == "" && format != s.current && !s.ruledOut[format] {
 		s.trial, s.tried[format] = format, true
 	}
 }

@@ -18,16 +18,29 @@ func (k setup) openOn(t *testing.T, screen sim.Screen) (*testPhone, *adb.Device)
 	return b, d
 }
 
-func TestDragMovesAboutTheDistanceAsked(t *testing.T) {
+func TestDragMovesTheDistanceAsked(t *testing.T) {
 	each(t, setups, func(t *testing.T, k setup) {
 		b, d := k.openOn(t, sim.Trains)
-		for _, distance := range []int{200, 500} {
+		// The first lands on a Book button, from which the list must take the gesture.
+		starts := []image.Point{b.Center("Book button of Lyon"), {100, 700}, {100, 700}}
+		for i, distance := range []int{200, 50, 600} {
 			from := b.Facts().Scroll
-			require.NoError(t, d.Drag(t.Context(), image.Pt(100, 700), image.Pt(100, 700-distance)))
-			eventually(t, func() bool { return b.Facts().Scroll-from > distance*9/10 && len(b.Facts().Strokes) == distance/200 })
-			assert.InEpsilon(t, distance, b.Facts().Scroll-from, 0.12)
+			require.NoError(t, d.Drag(t.Context(), starts[i], starts[i].Sub(image.Pt(0, distance))))
+			eventually(t, func() bool { return len(b.Facts().Strokes) == i+1 })
+			assert.InDelta(t, distance, b.Facts().Scroll-from, max(float64(distance)*0.04, 3))
 		}
 		assert.Empty(t, b.Facts().Taps)
+	})
+}
+
+func TestDragTurnsAPager(t *testing.T) {
+	each(t, setups, func(t *testing.T, k setup) {
+		b, d := k.open(t, sim.Quirks{Pager: true}, adb.Options{})
+		b.Show(sim.Home)
+		from := b.Center("Coast card")
+		require.NoError(t, d.Drag(t.Context(), from, from.Sub(image.Pt(200, 0))))
+		eventually(t, func() bool { return len(b.Facts().Strokes) == 1 })
+		assert.Equal(t, 232, b.Facts().Carousel)
 	})
 }
 
@@ -107,6 +120,11 @@ func TestRefusedInputNamesTheOption(t *testing.T) {
 	each(t, map[string]int{"10": 29, "14": 34}, func(t *testing.T, api int) {
 		_, d := open(t, sim.PhoneOptions{API: api, DenyInput: true}, adb.Options{})
 		assert.ErrorContains(t, d.Tap(t.Context(), image.Pt(1, 1)), "USB debugging (Security settings)")
+
+		_, err := newTestPhone(t, sim.PhoneOptions{API: api, DenyInput: true, Asleep: true}).tryOpen(t, adb.Options{})
+		assert.ErrorContains(t, err, "USB debugging (Security settings)")
+		_, err = newTestPhone(t, sim.PhoneOptions{API: api, DenyInput: true}).tryOpen(t, adb.Options{NoAnimations: true})
+		assert.ErrorContains(t, err, "USB debugging (Security settings)")
 	})
 }
 

@@ -17,9 +17,10 @@ import (
 
 // Typing is text for a field.
 type Typing struct {
-	At    *image.Point // the field to tap first; nil types at the focus
-	Text  string
-	Clear bool // empty the field first
+	At     *image.Point // the field to tap first; nil types at the focus
+	Text   string
+	Clear  bool // empty the field first
+	Append bool // move the caret to the end first
 
 	KeepKeyboard *bool         // nil follows Options.KeepKeyboard
 	Delay        time.Duration // the pause after each character
@@ -27,9 +28,14 @@ type Typing struct {
 	Bulk         bool          // send the text in one piece, if scrcpy-server or ADBKeyBoard is at hand
 	Secret       bool          // keep every part of the text out of errors
 
-	// Focused, if set, reports whether the screen at the field has changed since
-	// before the tap. It is asked when the device gives no sign of its own.
+	// Focused, if set, reports whether the field shows a caret. It is asked
+	// again and again while the device gives no sign of its own.
 	Focused func(context.Context) (bool, error)
+	// InPassword, if set, is called before the text goes in if Android says that the field hides its text.
+	InPassword func()
+	// Note is told, in a sentence, when the field does not hold exactly the text
+	// or took it only at a second try. The default is Options.Notice.
+	Note func(string)
 }
 
 const (
@@ -60,11 +66,14 @@ func textCommands(input, text string) []string {
 	return commands
 }
 
-// Type taps a field, waits for a sign that it has the focus, and puts exactly
-// t.Text into it. If the device cannot type that text, it touches nothing.
+// Type taps a field, waits for a sign that it has the focus, types t.Text, and
+// checks that the text arrived. If the device cannot type that text, it touches nothing.
 func (d *Device) Type(ctx context.Context, t Typing) error {
 	if !t.Bulk {
 		t.Delay = cmp.Or(t.Delay, d.options.TypeDelay)
+	}
+	if t.Note == nil {
+		t.Note = d.options.Notice
 	}
 	t.Text = strings.ReplaceAll(t.Text, "\r\n", "\n")
 	way, err := d.routeFor(ctx, t)
@@ -72,16 +81,19 @@ func (d *Device) Type(ctx context.Context, t Typing) error {
 		return err
 	}
 	editor, err := d.focus(ctx, t)
+	if err == nil && t.Append && !t.Clear {
+		editor, err = d.moveToEnd(ctx, editor)
+	}
 	if err != nil {
 		return err
 	}
-	err = d.typeBy(ctx, t, way, editor)
-	if errors.Is(err, errPasteRefused) {
-		if other, askErr := d.routeWithoutClipboard(ctx); askErr != nil {
-			err = askErr
-		} else if other != byKeys || hasKeys(t.Text) {
-			err = d.typeBy(ctx, t, other, editor)
-		}
+	if editor.Password && t.InPassword != nil {
+		t.InPassword()
+	}
+	run := &typingRun{d: d, Typing: t, before: editor}
+	err = run.fill(ctx, way)
+	if tidyErr := run.tidy(ctx, err == nil); err == nil {
+		err = tidyErr
 	}
 	if t.Secret {
 		return withheld(err)
@@ -89,21 +101,90 @@ func (d *Device) Type(ctx context.Context, t Typing) error {
 	return err
 }
 
-func (d *Device) typeBy(ctx context.Context, t Typing, way route, editor dump.Editor) (err error) {
-	var restore string
+// A typingRun is one call of Type, from the moment that the field has the focus.
+type typingRun struct {
+	Typing
+	d               *Device
+	before, now     dump.Editor // before any text was sent, and as last seen
+	last            *reading    // of the try before this one
+	pasted          bool
+	restoreKeyboard string // the cleanup that undoes a switch to ADBKeyBoard
+}
+
+// fill puts the text in the field, at a second try if need be.
+func (r *typingRun) fill(ctx context.Context, way route) error {
+	got, err := r.try(ctx, way)
+	if pasteFailed(err) {
+		other, askErr := r.d.routeWithoutClipboard(ctx)
+		if askErr != nil || other == byKeys && !hasKeys(r.Text) {
+			return cmp.Or(askErr, err)
+		}
+		way = other
+		got, err = r.try(ctx, way)
+	}
+	switch {
+	case err != nil:
+		return err
+	case way == byKeys:
+		return r.correct(ctx, got)
+	case got.verdict == keptNothing:
+		return errors.New("the field took none of the text")
+	}
+	r.report(got)
+	return nil
+}
+
+// try sends the text by one route, and reads what became of it.
+func (r *typingRun) try(ctx context.Context, way route) (got reading, err error) {
+	r.pasted = r.pasted || way == byClipboard
 	if way == byBroadcast {
-		restore, err = d.switchToADBKeyboard(ctx)
+		if r.restoreKeyboard, err = r.d.switchToADBKeyboard(ctx); err != nil {
+			return got, err
+		}
 	}
-	if err == nil {
-		err = d.fill(ctx, t, way, editor)
+	err = r.enter(ctx, way)
+	// Replacing a field's text twice is the same as once, unless an Enter has sent it.
+	repeatable := r.Clear && !r.pressesEnter(way)
+	for redone := 0; maybeDelivered(err) && repeatable && redone < redoLimit; redone++ {
+		if now, askErr := r.d.editor(ctx); askErr != nil || now.View != r.before.View || now.Asked != r.before.Asked {
+			return got, cmp.Or(askErr, err)
+		}
+		err = r.enter(ctx, way)
 	}
-	if way == byClipboard {
-		err = cmp.Or(err, d.closeClipPreview(ctx))
+	if err != nil {
+		return got, err
 	}
-	if restore != "" {
-		err = cmp.Or(err, d.runCleanup(ctx, restore))
+	return r.readBack(ctx, way)
+}
+
+func (r *typingRun) pressesEnter(way route) bool {
+	return way == byKeys && strings.Contains(r.Text, "\n")
+}
+
+// tidy removes the traces of pasting, puts the user's keyboard back and, after a success, hides it.
+func (r *typingRun) tidy(ctx context.Context, succeeded bool) (err error) {
+	hide := succeeded && !r.d.options.KeepKeyboard
+	if r.KeepKeyboard != nil {
+		hide = succeeded && !*r.KeepKeyboard
 	}
-	return err
+	if r.pasted {
+		err = r.d.closeClipPreview(ctx)
+	}
+	if r.restoreKeyboard != "" {
+		err = cmp.Or(err, r.d.runCleanup(ctx, r.restoreKeyboard))
+	}
+	switch {
+	case err != nil || !hide:
+		return err
+	case r.restoreKeyboard != "":
+		r.now, _, err = r.d.awaitEditor(ctx, r.d.options.FocusTimeout, func(e dump.Editor) bool { return e.Service != adbKeyboard && (e.Visible || !e.Asked) })
+	case r.pasted:
+		r.now, err = r.d.editor(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return r.d.hideKeyboard(ctx, r.now)
 }
 
 func (d *Device) routeFor(ctx context.Context, t Typing) (route, error) {
@@ -131,73 +212,50 @@ func (d *Device) routeFor(ctx context.Context, t Typing) (route, error) {
 	return "", fmt.Errorf(`cannot type %s: adb alone types only plain ASCII, and %w; run "droidscene doctor --fix" to fetch it, or install ADBKeyBoard`, what, why)
 }
 
-// fill enters the text in the field that has the focus, checks it, and hides the keyboard.
-func (d *Device) fill(ctx context.Context, t Typing, way route, editor dump.Editor) error {
-	after, err := d.enter(ctx, t, way, editor)
-	// Replacing a field's text twice is the same as once, unless an Enter has sent it.
-	repeatable := t.Clear && (way != byKeys || !strings.Contains(t.Text, "\n"))
-	for redone := 0; maybeDelivered(err) && repeatable && redone < redoLimit; redone++ {
-		if now, askErr := d.editor(ctx); askErr != nil || now.View != editor.View || now.Asked != editor.Asked {
-			return cmp.Or(askErr, err)
-		}
-		after, err = d.enter(ctx, t, way, editor)
-	}
-	if err == nil && way == byKeys && worthReadingBack(t.Text) {
-		after, err = d.readBack(ctx, t, editor)
-	}
-	keep := d.options.KeepKeyboard
-	if t.KeepKeyboard != nil {
-		keep = *t.KeepKeyboard
-	}
-	if err != nil || keep {
-		return err
-	}
-	return d.hideKeyboard(ctx, after)
-}
-
-// enter clears and types, and returns the state of the keyboard afterwards.
-func (d *Device) enter(ctx context.Context, t Typing, way route, editor dump.Editor) (dump.Editor, error) {
-	oneByOne := !t.Bulk && (t.Sequential || t.Delay > 0)
+// enter clears and types, and notes the state of the keyboard afterwards.
+func (r *typingRun) enter(ctx context.Context, way route) (err error) {
+	d, oneByOne := r.d, !r.Bulk && (r.Sequential || r.Delay > 0)
 	together := way == byKeys && !oneByOne && d.quickControl() == nil
-	if together && t.Clear && t.Text != "" && d.props.API >= apiMetaKeys {
-		// The first character replaces the selection. A device that lacks the verb complains but exits with 0, hence the test.
-		selectAll := fmt.Sprintf(`{ s=$(%s keycombination %d %d 2>&1); [ -z "$s" ] || { echo "$s"; false; }; }`, d.input(), keyControl, keyA)
-		after, err := d.injectAndLook(ctx, append([]string{selectAll}, textCommands(d.input(), t.Text)...))
+	if together && r.Clear && r.Text != "" && r.last == nil && d.props.API >= apiMetaKeys {
+		// The first character replaces the selection.
+		r.now, err = d.injectAndLook(ctx, append([]string{d.withControl(keyA)}, textCommands(d.input(), r.Text)...))
 		if !unknownCommand(err) {
-			return after, err
+			return err
 		}
 	}
-	if t.Clear {
-		if err := d.clear(ctx, way, editor); err != nil {
-			return editor, err
+	if r.Clear {
+		if err := d.clear(ctx, way, r.before); err != nil {
+			return err
 		}
 	}
 	if together {
-		return d.injectAndLook(ctx, textCommands(d.input(), t.Text))
+		r.now, err = d.injectAndLook(ctx, textCommands(d.input(), r.Text))
+		return err
 	}
-	pieces := []string{t.Text}
+	pieces := []string{r.Text}
 	if oneByOne {
-		pieces = strings.Split(t.Text, "")
+		pieces = strings.Split(r.Text, "")
 	}
 	for i, piece := range pieces {
-		err := d.put(ctx, way, piece, t.Clear && i == 0)
-		if i > 0 && errors.Is(err, errPasteRefused) { // earlier characters went in, so to start over would double them
+		err := d.put(ctx, way, piece)
+		if i > 0 && pasteFailed(err) { // earlier characters went in, so to start over would double them
 			err = fmt.Errorf("the field did not take character %d of the text", i+1)
 		}
 		if err != nil {
-			return editor, err
+			return err
 		}
-		if err := clock.Sleep(ctx, t.Delay); err != nil {
-			return editor, err
+		if err := clock.Sleep(ctx, r.Delay); err != nil {
+			return err
 		}
 	}
-	return d.editor(ctx)
+	r.now, err = d.editor(ctx)
+	return err
 }
 
-func (d *Device) put(ctx context.Context, way route, text string, emptied bool) error {
+func (d *Device) put(ctx context.Context, way route, text string) error {
 	switch way {
 	case byClipboard:
-		return d.paste(ctx, text, emptied)
+		return d.paste(ctx, text)
 	case byBroadcast:
 		return d.broadcast(ctx, text)
 	}

@@ -78,7 +78,10 @@ func TestUnicode(t *testing.T) {
 		b.replace(t, d, notes, strings.Repeat("漢", 5000))
 		assert.Empty(t, b.Facts().Clipboard)
 		assert.False(t, b.Facts().Preview)
-		assert.Empty(t, b.Facts().Settings, "the keyboard is put back at once")
+		assert.NotContains(t, b.Facts().Settings, "secure/default_input_method", "the keyboard is put back at once")
+		assert.False(t, b.Facts().Keyboard)
+		assert.Empty(t, b.Box("toast"))
+		assert.Empty(t, b.noticed())
 		b.leftAsFound(t, d)
 	})
 }
@@ -149,7 +152,7 @@ func TestSelectAllFallsBackOnUnknownCommand(t *testing.T) {
 }
 
 func TestTypingWaitsForTheTappedFieldToTakeTheFocus(t *testing.T) {
-	each(t, map[string]setup{"the served view tells": {api: 34}, "only the pixels tell": {api: 34, terse: true}}, func(t *testing.T, k setup) {
+	each(t, map[string]setup{"the served view tells": {api: 34}, "only the caret tells": {api: 34, terse: true}}, func(t *testing.T, k setup) {
 		b, d := k.open(t, sim.Quirks{LateFocus: 100 * time.Millisecond}, adb.Options{KeepKeyboard: true, FocusTimeout: testTimeout})
 		b.replace(t, d, name, "Ada")
 		require.True(t, b.Facts().Keyboard)
@@ -171,11 +174,67 @@ func TestAFieldThatAlreadyHasTheFocus(t *testing.T) {
 	assert.Equal(t, "Bob", b.Facts().Fields[name])
 }
 
+func TestNothingIsTypedWithoutASignFromThisField(t *testing.T) {
+	each(t, map[string]sim.Quirks{"stayed in another field": {}, "nothing shows": {Ticker: true}}, func(t *testing.T, quirks sim.Quirks) {
+		b, d := setup{api: 34}.open(t, quirks, adb.Options{FocusTimeout: briefFocus})
+		b.replace(t, d, name, "Ada")
+		quirks.LateFocus = time.Hour
+		b.SetQuirks(quirks)
+		typing := adb.Typing{At: b.at(card), Text: "42", Clear: true, Focused: func(context.Context) (bool, error) { return false, nil }}
+		assert.ErrorContains(t, d.Type(t.Context(), typing), strings.ReplaceAll(t.Name()[strings.LastIndex(t.Name(), "/")+1:], "_", " "))
+		assert.Equal(t, map[string]string{name: "Ada"}, b.Facts().Fields)
+	})
+}
+
+func TestACaretIsASignThatNeedsNoHierarchy(t *testing.T) {
+	t.Parallel()
+	b, d := setup{api: 34}.open(t, sim.Quirks{Ticker: true}, adb.Options{KeepKeyboard: true, FocusTimeout: testTimeout})
+	b.replace(t, d, name, "Ada")
+	require.NoError(t, d.Type(t.Context(), adb.Typing{At: b.at(name), Text: "Bo", Clear: true, Focused: func(context.Context) (bool, error) { return true, nil }}))
+	assert.Equal(t, "Bo", b.Facts().Fields[name])
+}
+
+func TestFlutterFields(t *testing.T) {
+	t.Parallel()
+	b, d := setup{api: 34, scrcpy: true}.open(t, sim.Quirks{Flutter: true}, adb.Options{KeepKeyboard: true, FocusTimeout: testTimeout})
+	b.replace(t, d, name, "Zoë")
+	b.replace(t, d, card, "42")
+	assert.Zero(t, b.sent("uiautomator"))
+}
+
+func TestControlVFollowsAnIgnoredPasteKey(t *testing.T) {
+	t.Parallel()
+	b, d := setup{api: 34, scrcpy: true}.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
+	b.FailNth("scrcpy key down 279", 0, sim.Fault{Exit: 1})
+	b.replace(t, d, name, "Zoë")
+}
+
+func TestAClipboardThatKeepsItsOldTextIsNotPasted(t *testing.T) {
+	t.Parallel()
+	b, d := setup{api: 34, scrcpy: true}.open(t, sim.Quirks{}, adb.Options{})
+	b.replace(t, d, name, "private")
+	require.NoError(t, d.Press(t.Context(), []int{113, 29}, 1))
+	require.NoError(t, d.Press(t.Context(), []int{113, 31}, 1))
+	require.Equal(t, "private", b.Facts().Clipboard)
+	b.SetQuirks(sim.Quirks{NoCopy: true})
+	assert.ErrorContains(t, d.Type(t.Context(), adb.Typing{At: b.at(notes), Text: "Größe", Clear: true}), "clipboard did not take the text")
+	assert.Empty(t, b.Facts().Fields[notes])
+}
+
+func TestAppendAddsAtTheEnd(t *testing.T) {
+	each(t, setups, func(t *testing.T, k setup) {
+		b, d := k.open(t, sim.Quirks{}, adb.Options{})
+		old := strings.Repeat("a line that is long enough to tap in\n", 60) + "last"
+		b.SetField(notes, old)
+		require.NoError(t, d.Type(t.Context(), adb.Typing{At: b.at(notes), Text: " word", Append: true}))
+		assert.Equal(t, old+" word", b.Facts().Fields[notes])
+	})
+}
+
 func TestTypingIntoWhatIsNoFieldFails(t *testing.T) {
 	each(t, map[string]setup{"full": {api: 34}, "terse": {api: 34, terse: true}}, func(t *testing.T, k setup) {
 		b, d := k.open(t, sim.Quirks{}, adb.Options{FocusTimeout: briefFocus})
-		err := d.Type(t.Context(), adb.Typing{At: b.at("Newsletter switch"), Text: "x", Clear: true,
-			Focused: func(context.Context) (bool, error) { return true, nil }})
+		err := d.Type(t.Context(), adb.Typing{At: b.at("Newsletter switch"), Text: "x", Clear: true})
 		assert.ErrorContains(t, err, "no text field took the focus")
 		assert.Zero(t, b.sent("input text"))
 	})
@@ -188,10 +247,10 @@ func TestHidingTheKeyboardNeverClosesADialog(t *testing.T) {
 		keys    []int
 	}
 	each(t, map[string]c{
-		"escape":      {keys: []int{111}},
-		"back":        {sim.Quirks{EscPasses: true}, adb.Options{BackFirst: true}, []int{4}},
-		"no keyboard": {quirks: sim.Quirks{NoKeyboard: true}},
-		"kept":        {options: adb.Options{KeepKeyboard: true}},
+		"back":              {keys: []int{4}},
+		"escape on request": {sim.Quirks{EscHides: true}, adb.Options{EscapeFirst: true}, []int{111}},
+		"no keyboard":       {quirks: sim.Quirks{NoKeyboard: true}},
+		"kept":              {options: adb.Options{KeepKeyboard: true}},
 	}, func(t *testing.T, c c) {
 		b, d := setup{api: 34}.open(t, c.quirks, c.options)
 		require.NoError(t, d.Tap(t.Context(), b.Center("Promo code button")))
@@ -211,16 +270,6 @@ func meaningful(keys []int) (kept []int) {
 		}
 	}
 	return kept
-}
-
-func TestLostDigitsAreTypedAgainSlowly(t *testing.T) {
-	t.Parallel()
-	b, d := setup{api: 34}.open(t, sim.Quirks{LoseKeys: true}, adb.Options{})
-	b.replace(t, d, card, "123456789012345678")
-	assert.Contains(t, b.noticed(), "more slowly")
-
-	b.SetField(card, "")
-	assert.ErrorContains(t, d.Type(t.Context(), adb.Typing{At: b.at(card), Text: "123456789012345678"}), "of the 18 digits")
 }
 
 func TestASecretStaysOutOfErrors(t *testing.T) {

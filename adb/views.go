@@ -16,8 +16,10 @@ import (
 type View = dump.View
 
 var (
-	errNoViews = errors.New("cannot read the view hierarchy")
-	dumpError  = regexp.MustCompile(`ERROR: .*`)
+	errNoViews   = errors.New("cannot read the view hierarchy")
+	dumpError    = regexp.MustCompile(`ERROR: .*`)
+	dumpKilled   = regexp.MustCompile(`\bKilled\b|UiAutomationService .*already registered`)
+	dumpRotation = regexp.MustCompile(`<hierarchy rotation="(\d)"`)
 )
 
 // Views lists the views of the active window, parents first. It takes about two seconds.
@@ -27,8 +29,7 @@ func (d *Device) Views(ctx context.Context) ([]View, error) {
 	d.dumping.Lock()
 	defer d.dumping.Unlock()
 	for try := 1; ; try++ {
-		// A failed dump exits with 0 and leaves the old file.
-		out, err := d.ask(ctx, fmt.Sprintf("rm -f %[1]s; uiautomator dump %[1]s; cat %[1]s 2>/dev/null; rm -f %[1]s", d.tempFile("xml")))
+		out, err := d.dumpViews(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -43,10 +44,31 @@ func (d *Device) Views(ctx context.Context) ([]View, error) {
 		case try < tries: // there is no window for a moment between two screens
 		case reason != "":
 			return nil, fmt.Errorf("%w: %s", errNoViews, excerpt(reason))
+		case dumpKilled.MatchString(out.text()):
+			return nil, fmt.Errorf("%w: Android ended uiautomator, as it does while another tool has the accessibility connection; stop Appium, Maestro or any other UI test on the device", errNoViews)
 		default:
 			return nil, fmt.Errorf("%w: %s", errNoViews, out.failureText())
 		}
 	}
+}
+
+// dumpViews runs uiautomator once. With auto-rotate off, that locks the rotation
+// to the angle of the app in front when it exits, so the user's own angle is put back.
+func (d *Device) dumpViews(ctx context.Context) (Output, error) {
+	const readAngle = "settings get system user_rotation"
+	// A failed dump exits with 0 and leaves the old file.
+	out, err := d.ask(ctx, fmt.Sprintf("%[2]s; rm -f %[1]s; uiautomator dump %[1]s; cat %[1]s 2>/dev/null; rm -f %[1]s", d.tempFile("xml"), readAngle))
+	angle, rest, _ := strings.Cut(out.Stdout, "\n")
+	if angle != "null" && len(angle) != 1 {
+		return out, err
+	}
+	if out.Stdout = rest; angle == "null" {
+		angle = "0"
+	}
+	if angle != group(dumpRotation, out.Stdout) {
+		_, err = d.ask(ctx, fmt.Sprintf(`case "$(%s)" in null|%[2]s) ;; *) settings put system user_rotation %[2]s;; esac`, readAngle, Quote(angle)))
+	}
+	return out, err
 }
 
 // viewsIfAny is Views for a check that can be done without them.

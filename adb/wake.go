@@ -2,6 +2,7 @@ package adb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	sleepKey = "input keyevent 223"
 	// keepAwakeAfter is well under 15 s, the shortest screen time-out that Settings offers.
 	keepAwakeAfter = 8 * time.Second
+	// lockDelay is how long after waking the lock screen may still come up, if the screen had only just gone off.
+	lockDelay = 400 * time.Millisecond
 )
 
 var (
@@ -23,43 +26,57 @@ var (
 	lockCommands = [2]string{filtered("dumpsys window displays", dump.LockLines), filtered("dumpsys window policy", dump.LockLines)}
 )
 
-// wake lights a sleeping screen and unlocks it, and reports whether it was
-// asleep. A screen that is already lit is unlocked only if always is set.
-func (d *Device) wake(ctx context.Context, always bool) (bool, error) {
+// wake lights a sleeping screen and unlocks it. When the device is being
+// opened, a lit screen is unlocked too, and Close puts a sleeping one back to sleep.
+func (d *Device) wake(ctx context.Context, opening bool) error {
 	d.waking.Lock()
 	defer d.waking.Unlock()
+	var power dump.Power
 	awake := func() (bool, error) {
 		out, err := d.ask(ctx, powerCommand)
-		return !dump.ParsePower(out.Stdout).Asleep, err
+		power = dump.ParsePower(out.Stdout)
+		return !power.Asleep, err
 	}
 	lit, err := awake()
-	if err != nil || lit && !always {
-		return false, err
+	switch {
+	case err != nil, lit && !opening:
+		return err
+	case lit:
+		return d.unlock(ctx, 0)
 	}
-	if !lit {
-		if always {
-			d.addCleanup(sleepKey)
-		}
-		if _, err := d.ask(ctx, wakeKey); err != nil {
-			return false, err
-		}
-		if on, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, awake); err != nil {
-			return false, err
-		} else if !on {
-			return false, unreachable("the screen of %s is off and does not wake; press its power button", d.serial)
-		}
-		d.captures.woken.Store(time.Now().UnixNano())
-		d.options.Notice("Woke the screen.")
+	// A TV goes from its screen saver to standby on the sleep key, and may leave the network.
+	if opening && !power.Dreaming {
+		d.addCleanup(sleepKey)
 	}
-	return !lit, d.unlock(ctx)
+	out, err := d.ask(ctx, wakeKey)
+	if err != nil {
+		return err
+	}
+	if refused := inputFailure(out); errors.Is(refused, errInjectDenied) {
+		d.dropCleanup(sleepKey)
+		return refused
+	}
+	if on, err := clock.Poll(ctx, 4*d.options.FocusTimeout, pollPause, awake); err != nil {
+		return err
+	} else if !on {
+		return unreachable("the screen of %s is off and does not wake; press its power button", d.serial)
+	}
+	d.captures.woken.Store(time.Now().UnixNano())
+	d.options.Notice("Woke the screen.")
+	return d.unlock(ctx, min(lockDelay, d.options.FocusTimeout))
 }
 
-func (d *Device) unlock(ctx context.Context) error {
-	unlocked := func() (bool, error) {
+// unlock clears the lock screen, if that shows within a time.
+func (d *Device) unlock(ctx context.Context, within time.Duration) error {
+	locked := func() (bool, error) {
 		answers, err := d.askAll(ctx, lockCommands[:]...)
-		return !dump.Locked(answers[0].Stdout + answers[1].Stdout), err
+		return dump.Locked(answers[0].Stdout + answers[1].Stdout), err
 	}
-	if open, err := unlocked(); open || err != nil {
+	unlocked := func() (bool, error) {
+		shows, err := locked()
+		return !shows, err
+	}
+	if shows, err := clock.Poll(ctx, within, within/4, locked); !shows || err != nil {
 		return err
 	}
 	// This clears a lock without a PIN, and brings up the PIN pad of one with.
@@ -93,9 +110,11 @@ func (d *Device) unlock(ctx context.Context) error {
 
 // keepAwake stands in for a user during long waits. Unlike the stay-awake
 // setting it works on battery, and leaves nothing behind if we are killed.
-func (d *Device) keepAwake(ctx context.Context) {
+// The key reaches the app and resets its idle timers, so it is sent no more often than the screen's timeout needs.
+func (d *Device) keepAwake(ctx context.Context, screenTimeout time.Duration) {
+	idle := max(keepAwakeAfter, screenTimeout*3/4-keepAwakeAfter)
 	for clock.Sleep(ctx, keepAwakeAfter/4) == nil {
-		if time.Since(time.Unix(0, d.lastInput.Load())) <= keepAwakeAfter {
+		if time.Since(time.Unix(0, d.lastInput.Load())) <= idle {
 			continue
 		}
 		// A key that waits 5 s for an app's first window makes Android report the app as not responding.

@@ -40,21 +40,3 @@ func differingSpan(a, b string, left, right int) (int, int) {
 	}
 	return left, right
 }
-
-// Black reports whether the app's part of the frame shows nothing, as when a
-// secure window is withheld or the display is off. A keyboard over it does not count.
-func (f *Frame) Black() bool {
-	const darkest = 3 // JPEG noise
-	for y := f.App.Min.Y; y < f.App.Max.Y; y++ {
-		if y >= f.Keyboard.Min.Y && y < f.Keyboard.Max.Y || y > f.App.Min.Y && f.rows[y] == f.rows[y-1] {
-			continue
-		}
-		pix := f.rows[y].Pix()
-		for i := 4 * f.App.Min.X; i < 4*f.App.Max.X; i += 4 {
-			if max(pix[i], pix[i+1], pix[i+2]) > darkest {
-				return false
-			}
-		}
-	}
-	return true
-}

@@ -68,15 +68,28 @@ func TestAwkwardFields(t *testing.T) {
 	c.Phone.SetQuirks(Quirks{})
 	c.tap("Promo code button", "Code field")
 	c.exec("input keyevent ESCAPE")
-	assert.Equal(t, "promo", c.Phone.Facts().Dialog, "the first Escape hides the keyboard")
+	assert.Empty(t, c.Phone.Facts().Dialog, "the keyboard passes Escape to the dialog")
+
+	c = start(t, PhoneOptions{Screen: Profile, API: 35})
+	c.tap("Name field")
 	c.exec("input keyevent ESCAPE")
-	assert.Empty(t, c.Phone.Facts().Dialog)
+	assert.Empty(t, c.Phone.Facts().Focus)
+}
+
+func TestAPagerSpendsTheMoveOnWhichItTakesOver(t *testing.T) {
+	t.Parallel()
+	c := start(t, PhoneOptions{Screen: Home, Quirks: Quirks{Pager: true}})
+	const drag = "input motionevent DOWN 220 200; for x in %s; do input motionevent MOVE $x 200; done; sleep 0.05; input motionevent UP 20 200"
+	c.exec(drag, "210 20")
+	assert.Zero(t, c.Phone.Facts().Carousel)
+	c.exec(drag, "210 202 20")
+	assert.EqualValues(t, cardPitch, c.Phone.Facts().Carousel)
 }
 
 func TestSwipesFlingAndRestedDragsDoNot(t *testing.T) {
 	t.Parallel()
 	c := start(t, PhoneOptions{Screen: Trains})
-	c.exec("input motionevent DOWN 180 600; input motionevent MOVE 180 400; sleep 0.05; input motionevent UP 180 400")
+	c.exec("input motionevent DOWN 8 600; input motionevent MOVE 8 400; sleep 0.05; input motionevent UP 8 400")
 	assert.Equal(t, 192, c.Phone.Facts().Scroll)
 	c.exec("input swipe 180 600 180 400 200")
 	assert.InDelta(t, 2*192+200, c.Phone.Facts().Scroll, 5)

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"io"
@@ -21,6 +22,39 @@ func (p *Phone) installed(pkg string) bool { return slices.Contains(p.packages, 
 
 func (p *Phone) launchable(pkg string) bool {
 	return p.installed(pkg) && pkg != systemUI && pkg != adbKeyboardApp
+}
+
+const leakActivity = "/leakcanary.internal.activity.LeakLauncherActivity"
+
+func (p *Phone) iconCategory() string {
+	return "android.intent.category." + either(p.options.TV, "LEANBACK_LAUNCHER", "LAUNCHER")
+}
+
+// icons lists a package's main activities of a category.
+func (p *Phone) icons(pkg, category string) []string {
+	switch {
+	case !p.launchable(pkg) || category != p.iconCategory():
+		return nil
+	case pkg == App && p.options.DebugIcon:
+		return []string{App + leakActivity, mainActivity(pkg)}
+	}
+	return []string{mainActivity(pkg)}
+}
+
+func (p *Phone) findActivities(c *shell.Call) int {
+	const match = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
+	found := p.icons(lastArg(c), cmp.Or(c.Option("-c"), p.iconCategory()))
+	switch resolve := c.Arg(0) == "resolve-activity"; {
+	case len(found) == 0:
+		return c.Say("No %s found", either(resolve, "activity", "activities"))
+	case resolve:
+		return c.Say("%s\n%s", match, either(len(found) == 1, found[0], "android/com.android.internal.app.ResolverActivity"))
+	}
+	c.Say("%d activities found:", len(found))
+	for i, activity := range found {
+		c.Say("  Activity #%d:\n    %s\n    %s", i, match, activity)
+	}
+	return 0
 }
 
 func lastArg(c *shell.Call) string { return c.Arg(len(c.Args) - 1) }
@@ -82,7 +116,7 @@ func (p *Phone) start(c *shell.Call) int {
 		p.show(screen)
 	}
 	if c.Has("-W") {
-		if c.Say("Status: ok"); p.options.API >= 29 {
+		if c.Say("Status: %s", either(p.starting, "timeout", "ok")); p.options.API >= 29 {
 			c.Say("LaunchState: %s", state)
 		}
 		c.Say("Activity: %s\nTotalTime: %[2]d\nWaitTime: %[2]d\nComplete", p.activity(), p.options.Costs.Animation.Milliseconds())
@@ -98,9 +132,9 @@ func (p *Phone) broadcast(c *shell.Call) int {
 		switch action {
 		case "ADB_INPUT_B64":
 			text, _ := base64.StdEncoding.DecodeString(c.Option("msg"))
-			p.focus.insert(string(text))
+			p.insert(p.focus, string(text))
 		case "ADB_INPUT_TEXT":
-			p.focus.insert(c.Option("msg"))
+			p.insert(p.focus, c.Option("msg"))
 		case "ADB_CLEAR_TEXT":
 			p.focus.set("")
 		case "ADB_INPUT_CODE":
@@ -154,11 +188,8 @@ func (p *Phone) packageTool(c *shell.Call) int {
 			}
 		}
 		return 0
-	case verb == "resolve-activity" && p.options.API >= 24:
-		if !p.launchable(pkg) {
-			return c.Say("No activity found")
-		}
-		return c.Say("priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false\n%s", mainActivity(pkg))
+	case (verb == "resolve-activity" || verb == "query-activities") && p.options.API >= 24:
+		return p.findActivities(c)
 	case verb == "grant":
 		pkg, permission := c.Arg(len(c.Args)-2), pkg
 		if name, ok := strings.CutPrefix(permission, "android.permission."); !ok || !p.installed(pkg) || !slices.Contains(permissions, name) {

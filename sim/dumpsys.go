@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"hash/crc32"
 	"image"
 	"strings"
 
@@ -27,13 +26,11 @@ func (p *Phone) dumpsys(c *shell.Call) int {
 	case "input":
 		c.Say("Input Reader State:\n      SurfaceOrientation: %d", p.rotation)
 	case "input_method":
-		c.Say("Current Input Method Manager state:\n  mCurMethodId=%s\n  mCurId=%[1]s mHaveConnection=true", p.settings[currentKeyboard])
-		c.Say("  mShowRequested=%t mShowExplicitlyRequested=false mShowForced=false mInputShown=%[1]t", p.keyboard)
-		c.Say("  mIsInputViewShown=%t mStatusIcon=0", !p.keyboardBox().Empty())
-		p.dumpEditor(c)
+		p.dumpInputMethod(c)
 	case "power":
 		c.Say("POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  mWakefulness=%s", either(p.asleep, "Asleep", "Awake"))
 		c.Say("  mStayOn=%t", p.setting("global/stay_on_while_plugged_in") != "0")
+		c.Say("Screen off timeout: %s ms", p.setting("system/screen_off_timeout"))
 	case "activity":
 		c.Say("ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)")
 		label := either(p.options.API < 26, "mFocusedActivity: ", either(p.options.API < 33, "mResumedActivity: ", "topResumedActivity="))
@@ -53,20 +50,6 @@ func either[T any](first bool, a, b T) T {
 	return b
 }
 
-func (p *Phone) dumpEditor(c *shell.Call) {
-	if p.options.TerseIME {
-		return
-	}
-	if p.focus == nil {
-		c.Say("  mServedView=null\n  mServedInputConnection=null\n  mCursorSelStart=-1 mCursorSelEnd=-1 mCursorCandStart=-1 mCursorCandEnd=-1")
-		return
-	}
-	from, to := p.focus.selection()
-	c.Say("  mServedView=android.widget.EditText{%x VFED..CL. .F...... 16,0-344,52}", crc32.ChecksumIEEE([]byte(p.focus.name)))
-	c.Say("  mServedInputConnection=RemoteInputConnectionImpl{connection=EditableInputConnection finished=false}")
-	c.Say("  mCursorSelStart=%d mCursorSelEnd=%d mCursorCandStart=-1 mCursorCandEnd=-1", from, to)
-}
-
 func (p *Phone) activityRecord() string {
 	return fmt.Sprintf("ActivityRecord{5e1f00d u0 %s%s t12}", p.activity(), either(p.options.API == 33, "}", ""))
 }
@@ -81,7 +64,7 @@ func (p *Phone) focusedWindow() string {
 	case p.locked || p.asleep:
 		return either(p.options.API < 30, "StatusBar", "NotificationShade")
 	case p.anr != "":
-		return "Application Not Responding: " + p.anr
+		return either(p.crashed, "Application Error: ", "Application Not Responding: ") + p.anr
 	}
 	return strings.Replace(p.activity(), "/", "/"+p.front, 1)
 }
@@ -130,8 +113,12 @@ func (p *Phone) dumpWindow(c *shell.Call, section string) {
 			c.Say("  Window #%d Window{46e6a2%[1]d u0 %s}:\n    mHasSurface=%[3]t isReadyForDisplay()=%[3]t", i, b.window, !b.frame.Empty())
 			c.Say("    %s=%s last=%[2]s\n    isVisible=%t", either(api < 31, "mFrame", "frame"), brackets(b.frame), !b.frame.Empty())
 		}
-		c.Say("  Window #3 Window{7c0ffee u0 %s}:\n    mAttrs={(0,0)(fillxfill) ty=BASE_APPLICATION\n      fl=LAYOUT_IN_SCREEN%s HARDWARE_ACCELERATED}",
-			p.focusedWindow(), either(p.screen() == Wallet, " SECURE", ""))
+		secure := p.screen() == Wallet
+		flags := "\n      fl=LAYOUT_IN_SCREEN" + either(secure, " SECURE", "") + " HARDWARE_ACCELERATED"
+		if api < 27 {
+			flags = either(secure, " fl=#81812100", " fl=#81810100")
+		}
+		c.Say("  Window #3 Window{7c0ffee u0 %s}:\n    mAttrs={(0,0)(fillxfill) ty=BASE_APPLICATION%s}", p.focusedWindow(), flags)
 		if api < 29 {
 			c.Say("  mCurrentFocus=%s\n  mFocusedApp=AppWindowToken{2b1d token=Token{9a3e %s}}", p.currentFocus(), p.activityRecord())
 		}
@@ -185,14 +172,9 @@ func (p *Phone) dumpPackage(c *shell.Call, pkg string) {
 		c.Say("Unable to find package: %s", pkg)
 		return
 	}
-	if p.launchable(pkg) {
-		c.Say(`Activity Resolver Table:
-  Non-Data Actions:
-      android.intent.action.MAIN:
-        3f2a1b0 %s filter 8c7d6e5
-          Action: "android.intent.action.MAIN"
-          Category: "android.intent.category.LAUNCHER"
-`, mainActivity(pkg))
+	c.Say("Activity Resolver Table:\n  Non-Data Actions:\n      android.intent.action.MAIN:")
+	for _, activity := range p.icons(pkg, p.iconCategory()) {
+		c.Say("        3f2a1b0 %s filter 8c7d6e5\n          Action: \"android.intent.action.MAIN\"\n          Category: %q", activity, p.iconCategory())
 	}
 	c.Say("Packages:\n  Package [%s] (1a2b3c4):\n    versionCode=241 minSdk=23 targetSdk=34\n    versionName=%s", pkg, AppVersion)
 }

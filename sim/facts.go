@@ -25,7 +25,7 @@ type Facts struct {
 	Captures int
 
 	Screen    Screen
-	Dialog    string            // "confirm", "promo", "offer", "anr" or empty
+	Dialog    string            // "confirm", "promo", "offer", "anr", "crash" or empty
 	Fields    map[string]string // by name, such as "Email field"; empty ones are left out
 	Focus     string            // the field that has it
 	Caret     int               // in runes

@@ -67,7 +67,9 @@ func (p *Phone) FailNth(prefix string, n int, fault Fault) (remove func()) {
 func (p *Phone) SetQuirks(q Quirks) { p.change(func() { p.quirks = q }) }
 
 // Rotate turns the display to a number of quarter turns from upright.
-func (p *Phone) Rotate(quarterTurns int) { p.change(func() { p.rotation = quarterTurns & 3 }) }
+func (p *Phone) Rotate(quarterTurns int) {
+	p.change(func() { p.rotation, p.rotationHeld = quarterTurns&3, quarterTurns&3 != 0 })
+}
 
 // SetOverride is "wm size". The zero size resets it.
 func (p *Phone) SetOverride(size image.Point) { p.change(func() { p.override = size }) }
@@ -123,6 +125,14 @@ func (p *Phone) SetStarting(starting bool) { p.change(func() { p.starting = star
 // HangSystemUI covers the screen with the "System UI isn't responding" dialog,
 // which has a Wait button and a Close app button.
 func (p *Phone) HangSystemUI() { p.change(func() { p.notResponding(systemUI) }) }
+
+// ShowCrashDialog covers the screen with the "keeps stopping" dialog about a package, which has a Close app button.
+func (p *Phone) ShowCrashDialog(pkg string) { p.change(func() { p.anr, p.crashed = pkg, true }) }
+
+// ShowPassword has the Password field show its text, or hide it again.
+func (p *Phone) ShowPassword(shown bool) {
+	p.change(func() { p.field(passwordField).revealed = shown })
+}
 
 // Log adds a line to a logcat buffer: "main", "system" or "crash". Priority is a letter such as 'E'.
 func (p *Phone) Log(buffer string, priority byte, tag, message string) {

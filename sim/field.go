@@ -29,6 +29,9 @@ type field struct {
 	edited        time.Time // the caret blinks from then
 	burst         int       // how many keys have come in quick succession
 	lastKey       time.Time
+	composing     bool // the keyboard is holding letters back
+	caretMoved    bool // since the field took the focus; older releases report no caret until then
+	revealed      bool // a password is shown in clear
 }
 
 func (p *Phone) field(name string) *field {
@@ -49,10 +52,13 @@ func (p *Phone) forget(names ...string) {
 func (p *Phone) blur() { p.focus, p.keyboard = nil, false }
 
 func (p *Phone) focusOn(f *field) {
+	if p.focus != f {
+		f.composing, f.caretMoved = false, false
+	}
 	p.focus, p.keyboard, f.edited = f, !p.quirks.NoKeyboard, time.Now()
 }
 
-func (f *field) secret() bool    { return f.name == passwordField || f.name == pinField }
+func (f *field) secret() bool    { return (f.name == passwordField || f.name == pinField) && !f.revealed }
 func (f *field) multiline() bool { return f.name == notesField }
 
 func (f *field) set(text string) {
@@ -63,7 +69,9 @@ func (f *field) set(text string) {
 func (f *field) selection() (from, to int) { return min(f.caret, f.anchor), max(f.caret, f.anchor) }
 
 func (f *field) move(to int, selecting bool) {
-	if f.caret, f.edited = min(max(to, 0), len(f.text)), time.Now(); !selecting {
+	to = min(max(to, 0), len(f.text))
+	f.caretMoved = f.caretMoved || to != f.caret
+	if f.caret, f.edited = to, time.Now(); !selecting {
 		f.anchor = f.caret
 	}
 }

@@ -22,6 +22,8 @@ const (
 	keyEnter     = 66
 	keyDel       = 67
 	keyMenu      = 82
+	keyPageUp    = 92
+	keyPageDown  = 93
 	keyEscape    = 111
 	keyDelete    = 112
 	keyMoveHome  = 122
@@ -42,7 +44,7 @@ var (
 		"DPAD_RIGHT": keyRight, "DPAD_CENTER": 23, "VOLUME_UP": 24, "VOLUME_DOWN": 25, "POWER": keyPower, "SHIFT_LEFT": 59, "TAB": keyTab,
 		"SPACE": keySpace, "ENTER": keyEnter, "DEL": keyDel, "MENU": keyMenu, "ESCAPE": keyEscape, "FORWARD_DEL": keyDelete, "CTRL_LEFT": 113,
 		"MOVE_HOME": keyMoveHome, "MOVE_END": keyMoveEnd, "APP_SWITCH": keyAppSwitch, "SLEEP": keySleep, "WAKEUP": keyWakeUp,
-		"CUT": keyCut, "COPY": keyCopy, "PASTE": keyPaste}
+		"PAGE_UP": keyPageUp, "PAGE_DOWN": keyPageDown, "CUT": keyCut, "COPY": keyCopy, "PASTE": keyPaste}
 	modifiers   = map[int]int{59: metaShift, 60: metaShift, 113: metaCtrl, 114: metaCtrl}
 	punctuation = map[int]rune{17: '*', 18: '#', 55: ',', 56: '.', keySpace: ' ', 68: '`', 69: '-', 70: '=', 71: '[', 72: ']',
 		73: '\\', 74: ';', 75: '\'', 76: '/', 77: '@', 81: '+'}
@@ -107,13 +109,20 @@ func (p *Phone) key(code, meta int) {
 		}
 	case p.anr != "":
 	case code == keyEscape:
-		if p.keyboard && !p.quirks.EscPasses {
-			p.keyboard = false
-		} else if p.app.dialog != nil {
-			p.closeDialog()
-		}
+		p.escape()
 	case p.focus != nil:
 		p.edit(p.focus, code, meta)
+	}
+}
+
+func (p *Phone) escape() {
+	switch {
+	case p.keyboard && p.quirks.EscHides:
+		p.keyboard = false
+	case p.focus != nil && p.options.API >= 35:
+		p.blur()
+	case p.app.dialog != nil:
+		p.closeDialog()
 	}
 }
 
@@ -121,16 +130,17 @@ func (p *Phone) edit(f *field, code, meta int) {
 	shift, ctrl, r := meta&metaShift != 0, meta&metaCtrl != 0, keyRune(code)
 	if shortcut := shortcuts[r]; ctrl && shortcut != 0 {
 		code = shortcut
-	} else if code >= keyCut && p.options.API < 24 {
+	} else if code >= keyCut && (p.options.API < 24 || p.quirks.Flutter) {
 		return
 	}
 	from, to := f.selection()
 	switch code {
 	case keyDel:
 		f.erase(-1)
+		p.insert(f, "")
 	case keyDelete:
 		f.erase(1)
-	case keyLeft, keyRight, keyUp, keyDown, keyMoveHome, keyMoveEnd:
+	case keyLeft, keyRight, keyUp, keyDown, keyPageUp, keyPageDown, keyMoveHome, keyMoveEnd:
 		f.move(f.destination(code, shift, ctrl), shift)
 	case keyCopy, keyCut:
 		if from < to && !f.secret() {
@@ -139,9 +149,7 @@ func (p *Phone) edit(f *field, code, meta int) {
 			}
 		}
 	case keyPaste:
-		if !p.quirks.NoPaste {
-			f.insert(p.clipboard)
-		}
+		p.paste(f)
 	case keyTab:
 		if next := fieldOrder[f.name]; next != "" {
 			p.focusOn(p.field(next))
@@ -151,7 +159,8 @@ func (p *Phone) edit(f *field, code, meta int) {
 	default:
 		switch {
 		case ctrl && r == 'a':
-			f.anchor, f.caret = 0, len(f.text)
+			f.move(0, false)
+			f.move(len(f.text), true)
 		case ctrl || r == 0:
 		case shift:
 			p.typeText(strings.ToUpper(string(r)))
@@ -163,6 +172,7 @@ func (p *Phone) edit(f *field, code, meta int) {
 
 // destination is where a key takes the caret. Home and End keep to the line unless Control is held.
 func (f *field) destination(code int, shift, ctrl bool) int {
+	const linesInView = 5
 	from, to := f.selection()
 	start, end := f.line(f.caret)
 	if ctrl {
@@ -172,6 +182,16 @@ func (f *field) destination(code int, shift, ctrl bool) int {
 	case code == keyMoveHome:
 		return start
 	case code == keyMoveEnd:
+		return end
+	case code == keyPageUp:
+		for range linesInView {
+			start, _ = f.line(max(start-1, 0))
+		}
+		return start
+	case code == keyPageDown:
+		for range linesInView {
+			_, end = f.line(min(end+1, len(f.text)))
+		}
 		return end
 	case code == keyUp:
 		return start - 1
@@ -225,7 +245,7 @@ func (p *Phone) typeText(text string) {
 			}
 			f.burst, f.lastKey = f.burst+1, now
 			if lost := p.quirks.LoseKeys && f.name == cardField && f.burst%4 == 0; !lost {
-				f.insert(string(r))
+				p.insert(f, p.throughKeyboard(f, r))
 			}
 		}
 	}

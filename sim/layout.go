@@ -53,6 +53,12 @@ func (p *Phone) layout() *canvas {
 		c.keys(area)
 		c.tappable(scene.Element{Name: "keyboard", Box: area, System: true}, func() {})
 	}
+	p.drawToast(c)
+	p.drawBars(c)
+	return c
+}
+
+func (p *Phone) drawToast(c *canvas) {
 	if p.toast != "" && time.Now().Before(p.toastEnd) {
 		width := scene.Width(p.toast, plain(14, white)) + 40
 		box := rect{X: (c.Size.W - width) / 2, Y: c.Size.H - navBarHeight - 64, W: width, H: 40}
@@ -60,8 +66,6 @@ func (p *Phone) layout() *canvas {
 		c.Centered(box, p.toast, plain(14, white))
 		c.Mark(scene.Element{Name: "toast", Box: box, Text: p.toast, System: true})
 	}
-	p.drawBars(c)
-	return c
 }
 
 func (p *Phone) blank(screen Screen, color scene.Color) *canvas {
@@ -202,7 +206,7 @@ func (p *Phone) drawDialog(c *canvas, d *dialog) {
 func (p *Phone) dialogName() string {
 	switch {
 	case p.anr != "":
-		return "anr"
+		return p.anrDialog().name
 	case p.app.dialog != nil:
 		return p.app.dialog.name
 	}
@@ -217,9 +221,9 @@ func (p *Phone) openDialog(d *dialog) {
 func (p *Phone) closeDialog() { p.openDialog(nil) }
 
 func (p *Phone) anrDialog() *dialog {
-	who := "Railhop"
-	if p.anr == systemUI {
-		who = "System UI"
+	who := cmp.Or(map[string]string{App: "Railhop", systemUI: "System UI"}[p.anr], "An app")
+	if p.crashed {
+		return &dialog{name: "crash", title: who + " keeps stopping", buttons: []choice{{"Close app", func() { p.anr = "" }}}}
 	}
 	return &dialog{name: "anr", title: who + " isn't responding", message: "Do you want to close it?",
 		buttons: []choice{{"Close app", func() { p.stop(p.anr) }}, {"Wait", func() { p.anr = "" }}}}

@@ -192,7 +192,7 @@ java.lang.IllegalStateException: no seat left
 }
 
 func (p *Phone) notResponding(pkg string) {
-	p.anr = pkg
+	p.anr, p.crashed = pkg, false
 	p.log("system", 'E', "ActivityManager", fmt.Sprintf("ANR in %s (%s)\nPID: %d\nReason: Input dispatching timed out", pkg, mainActivity(pkg), appPID))
 }
 

@@ -66,9 +66,13 @@ type PhoneOptions struct {
 	State       string // as adb lists it; default "device". Others: "unauthorized", "offline", …
 	Boot        Boot
 	Remote      bool     // unlisted until a client connects to Serial, which is a host:port
-	DenyInput   bool     // injected events are refused for want of INJECT_EVENTS
+	DenyInput   bool     // as on a Xiaomi, injected events and changes of secure and global settings are refused
 	ADBKeyboard bool     // ADBKeyBoard is installed, but not enabled
 	TerseIME    bool     // "dumpsys input_method" names neither the focused view nor its caret
+	Emulator    bool     // from API 34, its keyboard's stylus sheet takes the typed keys unless handwriting is off
+	ATD         bool     // an Automated Test Device image: apps draw nothing until debug.hwui.drawing_enabled is 1
+	TV          bool     // apps have only a LEANBACK_LAUNCHER icon
+	DebugIcon   bool     // a leak detector gives the app a second icon
 	Without     []string // tools that are missing, such as "gzip"
 	Packages    []string // more apps, each with one plain screen
 }
@@ -103,7 +107,14 @@ type Quirks struct {
 	LoseKeys   bool          // the Card number field loses every fourth key of a burst
 	NoPaste    bool          // fields refuse to paste
 	NoKeyboard bool          // no keyboard appears, as with a hardware one
-	EscPasses  bool          // the keyboard ignores Escape, which so reaches, and closes, a dialog
+	EscHides   bool          // the keyboard takes Escape, as a few vendors' do; Android passes it to the app
+	Pinyin     bool          // the keyboard turns letters into Chinese when a space or a digit follows, and holds them back until then
+	NoCopy     bool          // the clipboard keeps its old text when scrcpy-server sets it
+	Flutter    bool          // all fields are one view to the keyboard, and ignore the paste key
+	CardMask   bool          // the Card number field takes up to 16 digits, and puts them in groups of four
+	EchoCard   bool          // the tickets screen shows the card number in its payment line
+	Pager      bool          // the carousel is a pager: it has twice the touch slop, and comes to rest on a card
+	Video      bool          // the app shows a video on a hardware plane, which captures as black
 }
 
 // Costs are how long a phone, its link and its app take. Zero means no time.

@@ -133,7 +133,7 @@ func (p *Phone) drawCarousel(c *canvas, row rect) {
 		p.turnCarousel()
 	}
 	c.Mark(scene.Element{Name: "carousel", Box: band, Class: "HorizontalScrollView"})
-	c.control(control{box: band, scroller: carousel, across: true})
+	c.control(control{box: band, scroller: carousel, across: true, pager: p.quirks.Pager})
 	for i, region := range regions {
 		card := rect{X: row.X + float64(i)*cardPitch - p.snap(carousel.at()), Y: row.Y, W: cardPitch - 12, H: row.H}
 		c.Photo(card, 16, i)
@@ -230,6 +230,9 @@ func (p *Phone) drawTickets(c *canvas, at rect) float64 {
 		p.app.tickets = nil
 		p.showToast("Tickets cleared")
 	})
+	if p.quirks.EchoCard {
+		c.label("payment line", at.X, take(&at, 32, 8).Y+16, "Card "+inFours(string(p.field(cardField).text)), plain(16, ink))
+	}
 	for _, city := range p.app.tickets {
 		row := take(&at, 56, 8)
 		c.card(row)

@@ -58,7 +58,10 @@ type Phone struct {
 	starting       bool   // the app in front has no window yet
 	animatorScale  string // in force, which deleting the setting does not change
 	clock          string
-	anr            string // the package that a dialog says is not responding
+	anr            string // the package that a dialog says is not responding or, if crashed is set, has stopped
+	crashed        bool
+	drawing        bool // apps draw
+	rotationHeld   bool // the app or the sensor has turned the display, whatever user_rotation says
 
 	// What is on the screen.
 	front    string             // the foreground package
@@ -84,7 +87,7 @@ func NewPhone(o PhoneOptions) *Phone {
 		serial: o.Serial, state: cmp.Or(o.State, online), connected: !o.Remote,
 		links: map[*link]bool{}, sockets: map[string]chan *link{},
 		boot: o.Boot, rotation: o.Rotation & 3, override: o.Override, asleep: o.Asleep, locked: o.Locked,
-		settings: maps.Clone(factorySettings), clock: "9:41",
+		settings: maps.Clone(factorySettings), clock: "9:41", drawing: !o.ATD, rotationHeld: o.Rotation&3 != 0,
 		packages: slices.Concat([]string{App, SettingsApp, LauncherApp, systemUI}, o.Packages),
 		tasks:    map[string][]*page{LauncherApp: {{screen: Launcher}}}, front: LauncherApp}
 	if o.ADBKeyboard {

@@ -175,7 +175,10 @@ func (s *scrcpy) serve(ctx context.Context) {
 			s.read(&set)
 			text := s.text(262130)
 			inject("clipboard "+text, func() {
-				if p.clipboard, p.clipPreview = text, p.options.API >= 33; set.Paste {
+				if !p.quirks.NoCopy {
+					p.clipboard, p.clipPreview = text, p.options.API >= 33
+				}
+				if set.Paste {
 					p.key(keyPaste, 0)
 				}
 			})

@@ -60,8 +60,9 @@ func (p *Phone) view(on panel) *canvas {
 	case secure && p.options.API < 35:
 		p.log("main", 'W', "SurfaceFlinger", "FB is protected: PERMISSION_DENIED")
 		return nil
-	case secure:
-		c := p.blank(Wallet, black)
+	case secure, !p.drawing, p.quirks.Video && p.front == App:
+		c := p.blank(p.screen(), black)
+		p.drawToast(c)
 		p.drawBars(c)
 		return c
 	}

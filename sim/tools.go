@@ -28,8 +28,9 @@ const (
 
 var factorySettings = map[string]string{
 	"global/window_animation_scale": "1.0", "global/transition_animation_scale": "1.0", "global/stay_on_while_plugged_in": "0",
-	"system/accelerometer_rotation": "0", "system/user_rotation": "0", "system/screen_off_timeout": "60000",
-	currentKeyboard: usualKeyboard, enabledKeyboards: usualKeyboard,
+	"system/accelerometer_rotation": "0", "system/user_rotation": "0", "system/screen_off_timeout": "30000",
+	"secure/autofill_service": "com.example.passwords/.FillService",
+	currentKeyboard:           usualKeyboard, enabledKeyboards: usualKeyboard,
 }
 
 // A tool is a program that reads or changes the phone's state in one go.
@@ -57,7 +58,7 @@ func (p *Phone) programs() map[string]shell.Program {
 		"monkey":   p.service("activity", costs.VM, p.atOnce(p.monkey)),
 		"dumpsys":  p.service("", costs.Tool, p.atOnce(p.dumpsys)),
 		"service":  p.service("", costs.Tool/4, p.atOnce(p.serviceTool)),
-		"getprop":  p.atOnce(p.getprop), "pidof": p.atOnce(p.pidof), "log": p.atOnce(p.logTool), "date": date,
+		"getprop":  p.atOnce(p.getprop), "setprop": p.atOnce(p.setprop), "pidof": p.atOnce(p.pidof), "log": p.atOnce(p.logTool), "date": date,
 	}
 	services := map[string]shell.Program{"package": p.service("package", costs.Tool, p.pm), "activity": all["am"], "window": all["wm"],
 		"settings": all["settings"], "input_method": all["ime"]}
@@ -137,6 +138,13 @@ func (p *Phone) getprop(c *shell.Call) int {
 		"ro.product.cpu.abi": "arm64-v8a", "ro.serialno": p.serial, "ro.sf.lcd_density": strconv.Itoa(p.options.Density),
 		"persist.sys.locale": "en-US", "persist.sys.timezone": "UTC", "init.svc.bootanim": "running",
 	}
+	props["ro.build.characteristics"] = either(p.options.TV, "tv", "default")
+	if p.options.Emulator {
+		props["ro.boot.qemu"] = "1"
+	}
+	if p.options.ATD {
+		props[drawingProp] = either(p.drawing, "1", "0")
+	}
 	if p.boot != Booting {
 		props["sys.boot_completed"], props["init.svc.bootanim"] = "1", "stopped"
 	}
@@ -146,6 +154,16 @@ func (p *Phone) getprop(c *shell.Call) int {
 	for _, name := range slices.Sorted(maps.Keys(props)) {
 		c.Say("[%s]: [%s]", name, props[name])
 	}
+	return 0
+}
+
+const drawingProp = "debug.hwui.drawing_enabled"
+
+func (p *Phone) setprop(c *shell.Call) int {
+	if c.Arg(0) != drawingProp {
+		return p.unsupported(c)
+	}
+	p.drawing = c.Arg(1) != "0"
 	return 0
 }
 
@@ -160,8 +178,11 @@ func (p *Phone) settingsTool(c *shell.Call) int {
 	switch key := c.Arg(1) + "/" + c.Arg(2); {
 	case c.Arg(0) == "get" && len(c.Args) == 3:
 		return c.Say("%s", p.setting(key))
+	case p.options.DenyInput && c.Arg(1) != "system":
+		return c.Fail(255, "\nException occurred while executing '%s':\njava.lang.SecurityException: Permission denial: "+
+			"writing to settings requires:android.permission.WRITE_SECURE_SETTINGS", c.Arg(0))
 	case c.Arg(0) == "put" && len(c.Args) == 4:
-		if p.settings[key] = c.Arg(3); key == "system/user_rotation" {
+		if p.settings[key] = c.Arg(3); key == "system/user_rotation" && !p.rotationHeld {
 			turns, _ := strconv.Atoi(c.Arg(3))
 			p.rotation = turns & 3
 		} else if key == animatorScale {

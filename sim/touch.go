@@ -30,7 +30,8 @@ type finger struct {
 	on       control // what it landed on
 	moved    bool
 	carrying bool    // it rested on the pin before moving
-	scrolls  control // what it is dragging
+	scrolls  control // what it may drag
+	dragging bool    // that has taken the gesture
 	beyond   float64 // how far it has pulled past an end
 	inert    bool    // it only stopped a fling, or is part of a pinch
 }
@@ -78,19 +79,29 @@ func (p *Phone) move(id int64, s sample) {
 		return
 	}
 	if !f.moved {
-		travelled := start.distance(s)
-		if f.moved = travelled > touchSlop; !f.moved {
+		if f.moved = start.distance(s) > touchSlop; !f.moved {
 			return
 		}
 		f.carrying = f.on.name == "pin" && s.at.Sub(start.at) >= longPress
 		across := math.Abs(s.x-start.x) > math.Abs(s.y-start.y)
 		f.scrolls = p.layout().under(start.x, start.y, func(k control) bool { return k.scroller != nil && k.across == across })
-		// A list follows the finger only from where it left the slop.
-		before.x, before.y = start.x+(s.x-start.x)*touchSlop/travelled, start.y+(s.y-start.y)*touchSlop/travelled
 	}
-	if scroll := f.scrolls.scroller; scroll != nil && !f.carrying {
-		f.beyond += scroll.glide(scroll.at()-f.along(before, s), 0)
+	if f.scrolls.scroller == nil || f.carrying {
+		return
 	}
+	delta := f.along(before, s)
+	if !f.dragging {
+		slop, travelled := either(f.scrolls.pager, 2*touchSlop, touchSlop), f.along(start, s)
+		// A list that takes the gesture from a child spends the whole move on that. Otherwise it loses only the slop.
+		if f.dragging = math.Abs(travelled) > slop; !f.dragging || f.on.tap != nil {
+			return
+		}
+		delta = travelled - math.Copysign(slop, travelled)
+	}
+	if !f.scrolls.across { // as a ListView, it moves by less than its height at a time
+		delta = min(max(delta, 1-f.scrolls.box.H), f.scrolls.box.H-1)
+	}
+	f.beyond += f.scrolls.scroller.glide(f.scrolls.scroller.at()-delta, 0)
 }
 
 // along is the distance between two samples on the axis that the finger scrolls.
@@ -159,6 +170,14 @@ func (p *Phone) release(f *finger, s sample) bool {
 		p.gesture("pull up", "")
 	}
 	scroll, speed := f.scrolls.scroller, f.speed(s.at)
+	if f.scrolls.pager {
+		page := scroll.at() / cardPitch
+		if math.Abs(speed) >= flingSpeed {
+			page -= math.Copysign(0.5, speed)
+		}
+		scroll.glide(math.Round(page)*cardPitch, p.options.Costs.Animation)
+		return false
+	}
 	if scroll == nil || math.Abs(speed) < flingSpeed {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/xml"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"droidscene/sim/internal/scene"
@@ -94,6 +95,11 @@ func (p *Phone) uiautomator(ctx context.Context, c *shell.Call) int {
 	}
 	file := either(strings.HasPrefix(lastArg(c), "/"), lastArg(c), "/sdcard/window_dump.xml")
 	dump := locked(&p.mu, p.hierarchy)
+	p.change(func() { // on leaving, the tool locks the rotation that it found
+		if p.settings["system/accelerometer_rotation"] == "0" {
+			p.settings["system/user_rotation"] = strconv.Itoa(p.rotation)
+		}
+	})
 	if dump == nil {
 		return c.Fail(0, "ERROR: could not get idle state.")
 	}

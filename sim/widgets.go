@@ -42,6 +42,7 @@ type control struct {
 	// scroller is what a drag moves, sideways if across.
 	scroller *scroller
 	across   bool
+	pager    bool
 }
 
 // A canvas is a scene being drawn, with its controls.

@@ -91,9 +91,27 @@ func TestParseEditor(t *testing.T) {
 			View: "DecorView@5f", FieldKnown: true, Caret: -1, CaretKnown: true},
 		"mInputShown=false\nmServedView=a.EditText{9e VFED .F.P}\nmServedInputConnectionWrapper=Wrapper{x}": {
 			View: "a.EditText{9e", Field: true, FieldKnown: true},
+		"mServedInputConnection=RemoteInputConnectionImpl{connection=a.B@1f mDeactivateRequested=true}":                   {Connection: "a.B@1f", FieldKnown: true},
+		" inputType=0x1 imeOptions=0x6 fieldId=0x7\n inputType=0x12 imeOptions=0x6 privateImeOptions=null":                {Numeric: true, Password: true, SingleLine: true},
+		" inputType=0x20001 imeOptions=0x5 privateImeOptions=null\n inputType=0x81 imeOptions=0x6 privateImeOptions=null": {},
+		" inputType=0x91 imeOptions=0x6 privateImeOptions=null":                                                           {SingleLine: true},
 	} {
 		assert.Equal(t, want, ParseEditor(grep(EditorLines, text)), text)
 	}
+}
+
+func TestSecureWindows(t *testing.T) {
+	titles, known := SecureWindows(grep(FlagLines, `  Window #1 Window{1a u0 a.b/a.b.Pay}:
+      fl=LAYOUT_IN_SCREEN SECURE HARDWARE_ACCELERATED
+  Window #2 Window{2b u0 a.b/a.b.Home}:
+      fl=LAYOUT_IN_SCREEN
+      pfl=SECURE
+  Window #3 Window{3c u0 Old one}:
+    mAttrs=WM.LayoutParams{(0,0)(fillxfill) ty=1 fl=#81812100 pfl=0x20000}
+  Window #4 Window{4d u0 StatusBar}:
+    mAttrs=WM.LayoutParams{(0,0)(fillx63) ty=2000 fl=#81840048 pfl=0x2000}`))
+	assert.True(t, known)
+	assert.Equal(t, []string{"a.b/a.b.Pay", "Old one"}, titles)
 }
 
 const hierarchy = `java.io.FileNotFoundException: theme
@@ -105,7 +123,7 @@ func TestParseViews(t *testing.T) {
 	views, err := ParseViews(hierarchy)
 	require.NoError(t, err)
 	assert.Equal(t, []View{{Class: "Frame", Bounds: image.Rect(0, 0, 9, 9)},
-		{Text: "a\nb &", ID: "p:id/x", Class: "android.widget.EditText", Focused: true, Bounds: image.Rect(-1, 2, 3, 4)}}, views)
+		{Text: "a\nb &", ID: "p:id/x", Class: "android.widget.EditText", Focused: true, Depth: 1, Bounds: image.Rect(-1, 2, 3, 4)}}, views)
 	_, err = ParseViews(hierarchy[:len(hierarchy)-20])
 	assert.ErrorContains(t, err, "damaged")
 }

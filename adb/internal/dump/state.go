@@ -3,17 +3,16 @@ package dump
 import (
 	"regexp"
 	"strings"
+	"time"
 )
 
 const (
 	// PowerLines filters "dumpsys power".
-	PowerLines = `mWakefulness=|getWakefulnessLocked|mStayOn=`
+	PowerLines = `mWakefulness=|getWakefulnessLocked|mStayOn=|Screen off timeout:`
 	// LockLines filters "dumpsys window displays" and "dumpsys window policy".
-	LockLines = `isKeyguardShowing|mIsShowing|Lockscreen=|mFocusedApp`
+	LockLines = `isKeyguardShowing|mIsShowing|Lockscreen=|mFocusedApp|mCurrentFocus`
 	// ViewportLines filters "dumpsys display".
 	ViewportLines = `mViewports=`
-	// EditorLines filters "dumpsys input_method".
-	EditorLines = `mInputShown|mIsInputViewShown|mServedView=|mServedInputConnection|mCursorSelStart|mCurId=`
 )
 
 // first returns the first group of pattern's first match, and whether there is one.
@@ -26,15 +25,25 @@ func first(pattern *regexp.Regexp, text string) (string, bool) {
 }
 
 // Power is the state of the screen.
-type Power struct{ Asleep, StaysOn bool }
+type Power struct {
+	Asleep   bool // also when Dreaming
+	Dreaming bool // a screen saver shows
+	StaysOn  bool
+	Timeout  time.Duration // how long the screen stays on without input; 0 if unknown
+}
 
-// The second spelling is Samsung's.
-var wakefulness = regexp.MustCompile(`(?:mWakefulness|getWakefulnessLocked\(\))=([A-Za-z]+)`)
+var (
+	// The second spelling is Samsung's.
+	wakefulness   = regexp.MustCompile(`(?:mWakefulness|getWakefulnessLocked\(\))=([A-Za-z]+)`)
+	screenTimeout = regexp.MustCompile(`Screen off timeout: (\d+) ms`)
+)
 
 // ParsePower reads "dumpsys power". A dump that does not tell counts as awake.
 func ParsePower(text string) Power {
 	state, known := first(wakefulness, text)
-	return Power{Asleep: known && state != "Awake", StaysOn: strings.Contains(text, "mStayOn=true")}
+	timeout, _ := first(screenTimeout, text)
+	return Power{Asleep: known && state != "Awake", Dreaming: state == "Dreaming", StaysOn: strings.Contains(text, "mStayOn=true"),
+		Timeout: time.Duration(number(timeout)) * time.Millisecond}
 }
 
 // Locked reports whether the lock screen shows, by the most trustworthy flag that the release has.
@@ -65,54 +74,19 @@ func ParseViewports(text string) []Viewport {
 	return all
 }
 
-// Editor is the state of the keyboard and of the field that it serves.
-type Editor struct {
-	Asked   bool   // an app has asked for the keyboard
-	Visible bool   // and it has keys on screen, so it will take a Back for itself
-	View    string // identifies the view with the focus; empty if none or unknown
-	Service string // the keyboard in use; empty if unknown
-
-	Field, FieldKnown bool // whether the view with the focus takes text
-
-	Caret      int // -1 until it has moved
-	CaretKnown bool
-}
-
-var (
-	inputShown = regexp.MustCompile(`mInputShown=(\w+)`)
-	servedView = regexp.MustCompile(`mServedView=(\S*[{@][0-9a-f]+)`)
-	connection = regexp.MustCompile(`mServedInputConnection(?:Wrapper)?=(.*)`)
-	caret      = regexp.MustCompile(`mCursorSelStart=(-?\d+)`)
-	service    = regexp.MustCompile(`mCurId=(\S+)`)
-)
-
-// ParseEditor reads "dumpsys input_method".
-func ParseEditor(text string) Editor {
-	shown, _ := first(inputShown, text)
-	e := Editor{Asked: shown == "true"}
-	e.Visible = e.Asked && !strings.Contains(text, "mIsInputViewShown=false")
-	e.View, _ = first(servedView, text)
-	e.Service, _ = first(service, text)
-	link, known := first(connection, text)
-	e.Field = e.Asked || known && !strings.HasPrefix(link, "null") && !strings.Contains(strings.ToLower(link), "finished=true")
-	e.FieldKnown = known || e.Asked
-	position, known := first(caret, text)
-	e.Caret, e.CaretKnown = number(position), known
-	return e
-}
-
 var resolverEntry = regexp.MustCompile(`^[0-9a-f]+ (\S+/\S+)`)
 
-// Launcher finds the first activity of pkg with the LAUNCHER category in "dumpsys package PKG".
-func Launcher(text, pkg string) string {
+// Activities lists the activities of pkg that have an intent category, from "dumpsys package PKG".
+func Activities(text, pkg, category string) []string {
 	var activity string
+	var all []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if name, found := first(resolverEntry, line); found {
 			activity = name
-		} else if line == `Category: "android.intent.category.LAUNCHER"` && strings.HasPrefix(activity, pkg+"/") {
-			return activity
+		} else if line == `Category: "`+category+`"` && strings.HasPrefix(activity, pkg+"/") {
+			all = append(all, activity)
 		}
 	}
-	return ""
+	return all
 }

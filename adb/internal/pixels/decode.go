@@ -34,10 +34,14 @@ func (e *NoImageError) Error() string { return "screencap gave no image" }
 // ErrHeaderLength means that a raw image has the other header length than was supposed.
 var ErrHeaderLength = errors.New("the raw image's length does not fit its header")
 
+// ErrPixelFormat means that a raw image has a format that is not known here, such as one of 10 bits a channel.
+var ErrPixelFormat = errors.New("the raw image has an unknown pixel format")
+
 // A Picture is a decoded capture.
 type Picture struct {
 	Rows  []screen.Row
 	Lossy bool
+	P3    bool // it came in the Display P3 colour space, and has been converted to sRGB
 }
 
 // Decode reads a raw, gzipped raw, PNG or JPEG image to the end of r. longHeader
@@ -72,7 +76,7 @@ func Decode(r io.Reader, longHeader bool) (Picture, error) {
 	case jpegImage:
 		picture.Rows, err = decodeWhole(in, jpeg.DecodeConfig, jpeg.Decode)
 	case rawImage:
-		picture.Rows, err = w.decodeRaw(in, longHeader)
+		picture, err = w.decodeRaw(in, longHeader)
 	default:
 		err = errors.New("the image is compressed twice")
 	}
@@ -111,6 +115,9 @@ func seek(in *bufio.Reader) (kind, string, error) {
 		return 0, "", err
 	}
 	for i := range head {
+		if b := head[i:]; len(b) >= 12 && plausible(word(b, 0), word(b, 1)) && word(b, 2) > bgra8888 && word(b, 2) <= lastPixelFormat {
+			return 0, "", fmt.Errorf("%w, %d", ErrPixelFormat, word(b, 2))
+		}
 		if found := recognise(head[i:]); found != 0 {
 			preamble := string(head[:i])
 			_, err := in.Discard(i)

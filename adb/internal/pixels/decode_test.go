@@ -112,3 +112,22 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestDisplayP3IsConvertedToSRGB(t *testing.T) {
+	colours := [][2][3]byte{{{234, 51, 35}, {255, 0, 0}}, {{117, 251, 76}, {0, 255, 0}}, {{0, 0, 245}, {0, 0, 255}}, {{255, 0, 0}, {255, 0, 0}}}
+	for grey := range 256 {
+		g := [3]byte{byte(grey), byte(grey), byte(grey)}
+		colours = append(colours, [2][3]byte{g, g})
+	}
+	data, _ := binary.Append(nil, binary.LittleEndian, []int32{int32(len(colours)), 1, rgb888, 2})
+	for _, c := range colours {
+		data = append(data, c[0][:]...)
+	}
+	got, err := Decode(bytes.NewReader(data), true)
+	require.NoError(t, err)
+	assert.True(t, got.P3)
+	for x, c := range colours {
+		// Near zero, one level of P3 is several of sRGB.
+		assert.InDeltaSlice(t, c[1][:], []byte(got.Rows[0].Pix()[4*x:][:3]), map[bool]float64{true: 4}[x < 4], c)
+	}
+}

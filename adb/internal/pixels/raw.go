@@ -18,18 +18,19 @@ const (
 	rgb888
 	rgb565
 	bgra8888
+	lastPixelFormat = 255
 )
 
 var bytesPerPixel = map[int]int{rgba8888: 4, rgbx8888: 4, rgb888: 3, rgb565: 2, bgra8888: 4}
 
-func (w *workspace) decodeRaw(in *bufio.Reader, longHeader bool) ([]screen.Row, error) {
+func (w *workspace) decodeRaw(in *bufio.Reader, longHeader bool) (Picture, error) {
 	head, _ := in.Peek(16) // seek has seen at least 12 bytes
 	width, height, format := word(head, 0), word(head, 1), word(head, 2)
 	// The fourth word is a colour space, which is a small number, or else the first pixel.
-	const lastColourSpace = 15
-	header := 12
+	const displayP3, lastColourSpace = 2, 15
+	header, p3 := 12, false
 	if longHeader && len(head) == 16 && uint(word(head, 3)) <= lastColourSpace {
-		header = 16
+		header, p3 = 16, word(head, 3) == displayP3
 	}
 	_, _ = in.Discard(header)
 
@@ -40,26 +41,28 @@ func (w *workspace) decodeRaw(in *bufio.Reader, longHeader bool) ([]screen.Row, 
 	for y := range rows {
 		if n, err := io.ReadFull(in, line); err != nil {
 			if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-				return nil, err
+				return Picture{}, err
 			}
 			if header == 16 && (height-y)*stride-n == 4 {
-				return nil, ErrHeaderLength
+				return Picture{}, ErrHeaderLength
 			}
-			return nil, fmt.Errorf("the image ends after %d of %d rows", y, height)
+			return Picture{}, fmt.Errorf("the image ends after %d of %d rows", y, height)
 		}
 		if y > 0 && bytes.Equal(line, above) {
 			rows[y] = rows[y-1]
 			continue
 		}
-		convert(rgba, line, format)
+		if convert(rgba, line, format); p3 {
+			p3ToSRGB(rgba)
+		}
 		rows[y] = screen.NewRow(rgba)
 		line, above = above, line
 	}
 	extra, err := io.Copy(io.Discard, io.LimitReader(in, maxPreamble))
 	if err == nil && header == 12 && extra == 4 {
-		return nil, ErrHeaderLength
+		return Picture{}, ErrHeaderLength
 	}
-	return rows, err
+	return Picture{Rows: rows, P3: p3}, err
 }
 
 // convert writes red, green and blue to each four bytes of rgba.
