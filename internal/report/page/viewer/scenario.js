@@ -6,7 +6,7 @@ function filmstrip(scenario, attempt) {
     const move = leadMove(step);
     const shot = link(`a.shot.${step.status}`, address(scenario, attempt, step),
       el("span.task", step.task !== attempt.steps[i - 1]?.task && step.task),
-      move?.before && !step.failure ? picture(move.before, move) : step.after || step.before ? picture(step.after || step.before) : el("div.screen.frameless", el("span.missing", step.name)),
+      move?.before && !step.failure ? picture(move.before, move) : step.after || step.before ? picture(step.after || step.before) : el("div.screen.frameless", el("span.missing", "no frame needed")),
       el("span.caption", mark(step.status), el("b", String(step.index)), el("span.muted", duration(step.cost.ms))),
       el("span.cost", costTag(step.cost)),
       el("span.label", step.label),
