@@ -113,7 +113,7 @@ func TestCompletions(t *testing.T) {
 		"d":                     "demo devices doctor do",
 		"help sch":              "schema",
 		"completion f":          "fish",
-		"run a.yaml --sh":       "--shard",
+		"run a.yaml --sha":      "--shard",
 		"a.yaml --junit x --ea": "--each-device",
 		"doctor --f":            "--fix",
 		"--android.deviceI":     "--android.deviceId",

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"droidscene/internal/report/text"
@@ -16,6 +19,13 @@ func (s *shell) check(c *cli.Context) error {
 }
 
 func (s *shell) saySound(l *loaded) {
+	var unset []string
+	for _, scenario := range l.all() {
+		unset = append(unset, scenario.UnsetSecrets...)
+	}
+	if slices.Sort(unset); len(unset) > 0 {
+		s.remark("not set, and needed for a run: %s", strings.Join(slices.Compact(unset), ", "))
+	}
 	s.say("%s checked, no errors", text.Count(len(l.all()), "scenario"))
 }
 

@@ -169,6 +169,12 @@ func checkValue(flag cli.Flag, value string, negated bool) (string, error) {
 			return "", fmt.Errorf("a whole number, 0 or more, not %q", value)
 		}
 		return strconv.Itoa(n), nil
+	case *cli.Uint64Flag:
+		n, err := strconv.ParseUint(value, 10, 64)
+		if err != nil || n == 0 {
+			return "", fmt.Errorf("a whole number, 1 or more, not %q", value)
+		}
+		return strconv.FormatUint(n, 10), nil
 	case *cli.Float64Flag:
 		if _, err := strconv.ParseFloat(value, 64); err != nil {
 			return "", fmt.Errorf("a number, not %q", value)

@@ -14,7 +14,7 @@ const (
 	farm     = "Farm"
 	model    = "Model"
 	outputs  = "Output"
-	dotenv   = "Settings in ./.env"
+	dotenv   = "Variables and ./.env"
 )
 
 // optionFlag carries each --android.NAME and --agent.NAME.
@@ -33,10 +33,18 @@ func runFlags() []cli.Flag {
 		adbFlag(), noAnimationsFlag(),
 
 		countFlag(failures, "retry", "run a failed scenario up to `N` more times; a pass then shows as flaky", "0"),
+		countFlag(failures, "repeat", "run every scenario `N` times, to find the flaky ones", "1"),
+		switchFlag(failures, "fail-on-flaky", "exit with status 1 if a scenario passed only on a retry"),
+		switchFlag(failures, "pause-on-failure", "keep the phone as it is when a step fails, and try the step again after you edit the file"),
 		switchFlag(failures, "fail-fast", "start no more scenarios after one has failed"),
 		switchFlag(failures, "continue-on-error", "go on after a failed scenario, whatever the batch file says"),
 		timeFlag("timeout", "fail a scenario that takes longer than `TIME`, such as 5m"),
 		stepTimeoutFlag(),
+
+		switchFlag(model, "replay-only", "make no model call; a step that cannot be replayed is an error"),
+		switchFlag(model, "shorten-sleeps", "end a sleep once the next step's remembered screen shows"),
+		&cli.Uint64Flag{Category: dotenv, Name: "seed", Usage: "draw the same ${random.…} values as the run that printed the seed `N`", DefaultText: "a new one"},
+		allowHostFlag(),
 
 		noCacheFlag(), jsonFlag(), junitFlag(),
 		textFlag(outputs, "summary", "write the JSON summary to `FILE` in the output folder"),
@@ -67,6 +75,8 @@ func oneDeviceFlags() []cli.Flag {
 
 func dotenvFlags() []cli.Flag {
 	return []cli.Flag{
+		&cli.StringSliceFlag{Category: dotenv, Name: "env", Aliases: []string{"e"}, KeepSpace: true,
+			Usage: "set a variable, as `NAME=VALUE`; it beats the environment and the file"},
 		switchFlag(dotenv, "dotenv-override", "let the file beat the environment"),
 		switchFlag(dotenv, "dotenv-debug", "say which variables came from the file, without their values"),
 	}
@@ -74,7 +84,7 @@ func dotenvFlags() []cli.Flag {
 
 func limitFlags() []cli.Flag {
 	return []cli.Flag{
-		countFlag(model, "max-calls", "make at most `N` model calls in all", "no cap"),
+		countFlag(model, "max-calls", "make at most `N` model calls in all; 0 means none", "no cap"),
 		countFlag(model, "max-tokens", "make no more model calls once `N` tokens are used", "no cap"),
 		countFlag(model, "model-concurrency", "keep at most `N` model calls open at once", "16"),
 	}
@@ -89,6 +99,10 @@ func natsFlags(usage string) []cli.Flag {
 		textFlag(farm, "nats-cert", "present the TLS certificate `FILE`"),
 		textFlag(farm, "nats-key", "the private key `FILE` of that certificate"),
 	}
+}
+
+func allowHostFlag() cli.Flag {
+	return switchFlag(files, "allow-host", "let scenarios run programs on this computer, with runHost")
 }
 
 func adbFlag() cli.Flag {

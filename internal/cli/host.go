@@ -29,6 +29,7 @@ func (s *shell) host(c *cli.Context) (suite.Host, error) {
 		Getenv: s.getenv, Gate: gateOf(c),
 		Device:      adb.Options{NoAnimations: c.Bool("no-animations")},
 		StepTimeout: c.Duration("step-timeout"), Timeout: c.Duration("timeout"),
+		ShortenSleeps: c.Bool("shorten-sleeps"), ReplayOnly: replayOnly(c), AllowHost: c.Bool("allow-host"), Seed: seedOf(c),
 		Patience: s.patience,
 	}}, err
 }
@@ -66,6 +67,24 @@ func gateOf(c *cli.Context) *adapters.Gate {
 		MaxCalls:   c.Int("max-calls"), MaxTokens: c.Int("max-tokens"),
 	})
 }
+
+// replayOnly reports whether the flags allow no model call.
+func replayOnly(c *cli.Context) bool {
+	isZero := func(name string) bool { return c.IsSet(name) && c.Int(name) == 0 }
+	return c.Bool("replay-only") || isZero("max-calls") || isZero("max-tokens")
+}
+
+// callsModel marks a command that has no cache to replay from.
+func callsModel(run cli.ActionFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if replayOnly(c) {
+			return fmt.Errorf("%s needs the model, and a limit of 0 allows no call; leave the flag out for no limit", c.Command.Name)
+		}
+		return run(c)
+	}
+}
+
+func seedOf(c *cli.Context) uint64 { return c.Uint64("seed") }
 
 // runDir holds report/, output/, cache/ and log/.
 func (s *shell) runDir() string { return cmp.Or(s.getenv("MIDSCENE_RUN_DIR"), "droidscene_run") }

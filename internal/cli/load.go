@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -15,18 +16,19 @@ import (
 
 // A selection says which files to load, and how.
 type selection struct {
-	patterns []string
-	config   string
-	setup    string
-	options  []string // "android.name=value"
-	tasks    []string
+	patterns  []string
+	config    string
+	setup     string
+	options   []string // "android.name=value"
+	tasks     []string
+	checkOnly bool // secrets need no values
 }
 
 func selectionOf(c *cli.Context) selection {
 	return selection{
 		patterns: slices.Concat(c.Args().Slice(), c.StringSlice("files")),
 		config:   c.String("config"), setup: c.String("setup"),
-		options: c.StringSlice(optionFlag), tasks: c.StringSlice("task"),
+		options: c.StringSlice(optionFlag), tasks: c.StringSlice("task"), checkOnly: c.Command.Name == "check",
 	}
 }
 
@@ -38,7 +40,8 @@ type loaded struct {
 	scenarios []*script.Scenario
 }
 
-// loadDotenv reads ./.env. Flags beat the batch file's wishes, which are given as defaults.
+// loadDotenv reads ./.env, and sets the variables of -e on top of it.
+// Flags beat the batch file's wishes, which are given as defaults.
 func (s *shell) loadDotenv(c *cli.Context, override, debug bool) error {
 	settings, err := env.Load(".env", flagOr(c, "dotenv-override", c.Bool, override))
 	if flagOr(c, "dotenv-debug", c.Bool, debug) {
@@ -49,6 +52,12 @@ func (s *shell) loadDotenv(c *cli.Context, override, debug bool) error {
 			} else {
 				s.remark(".env: %s is already in the environment, which wins without --dotenv-override", setting.Name)
 			}
+		}
+	}
+	for _, setting := range c.StringSlice("env") {
+		name, value, found := strings.Cut(setting, "=")
+		if !found || os.Setenv(name, value) != nil {
+			return errors.New("-e must be NAME=VALUE") // the word may be a secret
 		}
 	}
 	return err
@@ -115,37 +124,43 @@ func (s *shell) loadScenarios(chosen selection, batch *script.Batch) (*loaded, e
 	if err != nil {
 		return l, err
 	}
+	l.options.SecretsOptional = chosen.checkOnly
 	var mistakes, withoutTask []error
-	load := func(path string) *script.Scenario {
-		scenario, err := script.Load(path, l.options)
-		switch {
-		case err == nil:
-			s.warn(scenario.Warnings)
-			return scenario
-		case errors.Is(err, script.ErrNoSuchTask):
-			withoutTask = append(withoutTask, err)
-		default:
+	if path := cmp.Or(chosen.setup, batch.Setup); path != "" {
+		if l.setup, err = script.Load(path, l.options); err != nil {
 			mistakes = append(mistakes, err)
+		} else {
+			s.warn(l.setup.Warnings)
 		}
-		return nil
-	}
-	if setup := cmp.Or(chosen.setup, batch.Setup); setup != "" {
-		l.setup = load(setup)
 	}
 	l.options.Tasks = chosen.tasks
-	known := map[string]*script.Scenario{} // a file may be listed many times
+	known := map[string][]*script.Scenario{} // a file may be listed many times
 	for _, path := range batch.Files {
 		if _, read := known[path]; !read {
-			known[path] = load(path)
+			switch known[path], err = script.LoadAll(path, l.options); {
+			case err == nil:
+				s.warn(known[path][0].Warnings) // each row of its examples has the same
+			case errors.Is(err, script.ErrNoSuchTask):
+				withoutTask = append(withoutTask, err)
+			default:
+				mistakes = append(mistakes, err)
+			}
 		}
-		if known[path] != nil {
-			l.scenarios = append(l.scenarios, known[path])
-		}
+		l.scenarios = append(l.scenarios, known[path]...)
 	}
 	if len(mistakes) == 0 && len(l.scenarios) == 0 {
 		mistakes = withoutTask
 	}
-	return l, errors.Join(mistakes...)
+	return l, script.Join(mistakes...)
+}
+
+// reload reads a scenario's file again, as it was read before.
+func (l *loaded) reload(scenario *script.Scenario) (*script.Scenario, error) {
+	options := l.options
+	if options.Row = scenario.Row; l.setup != nil && scenario.Job.File == l.setup.Job.File {
+		options.Tasks = nil
+	}
+	return script.Load(scenario.Job.File, options)
 }
 
 // all lists the setup scenario, if there is one, and the others.

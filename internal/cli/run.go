@@ -23,6 +23,7 @@ type run struct {
 	host    suite.Host
 	farm    fleet.Submission // used in place of host if it has a URL
 	outputs report.Options
+	paused  *loaded // with --pause-on-failure, how to read a file again
 }
 
 func (s *shell) run(c *cli.Context) error {
@@ -57,8 +58,8 @@ func (s *shell) notStarted(c *cli.Context, l *loaded, err error) error {
 
 // prepare settles flags against the batch file, and checks the model settings. It touches no device.
 func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
-	if c.Bool("fail-fast") && c.Bool("continue-on-error") {
-		return nil, errors.New("--fail-fast and --continue-on-error say opposite things; keep one")
+	if err := s.checkRunFlags(c); err != nil {
+		return nil, err
 	}
 	chosen, err := suite.Select(l.scenarios, suite.Selection{Tags: c.StringSlice("tag"), SkipTags: c.StringSlice("skip-tag"),
 		Shard: c.String("shard"), LastFailed: c.Bool("last-failed"), RunDir: s.runDir()})
@@ -74,6 +75,7 @@ func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
 		Scenarios: chosen, Setup: l.setup,
 		Devices: c.StringSlice("device"), EachDevice: c.Bool("each-device"),
 		Retry:      flagOr(c, "retry", c.Int, l.batch.Retry),
+		Repeat:     c.Int("repeat"),
 		FailFast:   flagOr(c, "fail-fast", c.Bool, !goOn),
 		Concurrent: flagOr(c, "concurrent", c.Int, l.batch.Concurrent),
 		RunDir:     s.runDir(), Grace: s.grace,
@@ -86,6 +88,10 @@ func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
 		r.outputs.Summary = cmp.Or(r.outputs.Summary, fmt.Sprintf("%s-%d.json", text.Stem(c.String("config")), time.Now().UnixMilli()))
 	}
 
+	if c.Bool("pause-on-failure") {
+		r.paused, r.plan.Retry = l, 0 // the person decides what is tried again
+	}
+
 	link, err := linkOf(c)
 	if err != nil {
 		return nil, err
@@ -96,8 +102,29 @@ func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
 	return r, s.useHost(c, r, l)
 }
 
+const mostRepeats = 1000
+
+func (s *shell) checkRunFlags(c *cli.Context) error {
+	for _, pair := range [][2]string{{"fail-fast", "continue-on-error"}, {"replay-only", "no-cache"}} {
+		if c.Bool(pair[0]) && c.Bool(pair[1]) {
+			return fmt.Errorf("--%s and --%s say opposite things; keep one", pair[0], pair[1])
+		}
+	}
+	if n := flagOr(c, "repeat", c.Int, 1); n < 1 || n > mostRepeats {
+		return fmt.Errorf("--repeat must be from 1 to %d", mostRepeats)
+	}
+	switch {
+	case !c.Bool("pause-on-failure"):
+	case c.IsSet("nats"):
+		return errors.New("--pause-on-failure works only with this computer's devices, not with --nats")
+	case s.person == nil:
+		return errors.New("--pause-on-failure needs a terminal, where someone can answer")
+	}
+	return nil
+}
+
 func (r *run) useFarm(c *cli.Context, link fleet.Link, l *loaded) error {
-	for _, name := range []string{"adb", "model-concurrency"} {
+	for _, name := range []string{"adb", "model-concurrency", "allow-host"} {
 		if c.IsSet(name) {
 			return fmt.Errorf("--%s has no effect with --nats; give it to each worker", name)
 		}
@@ -118,6 +145,12 @@ func (s *shell) useHost(c *cli.Context, r *run, l *loaded) (err error) {
 		r.host.Stage.Store = s.cache()
 	}
 	for _, scenario := range l.all() {
+		if err := play.Permit(scenario, r.host.Stage); err != nil {
+			return err
+		}
+		if r.host.Stage.ReplayOnly {
+			continue
+		}
 		if _, err := play.Models(scenario, s.getenv, r.host.Stage.Gate); err != nil {
 			return err
 		}
@@ -145,9 +178,15 @@ func (s *shell) execute(ctx context.Context, r *run) error {
 		summary, err = fleet.Run(ctx, r.plan, r.farm)
 	} else {
 		r.host.Stage.Confirm = s.person.confirm(reporter)
+		if r.paused != nil {
+			r.host.Stage.Pause = s.person.pause(reporter, r.paused.reload)
+		}
 		summary, err = suite.Run(ctx, r.plan, r.host)
 	}
 	status := suite.ExitStatus(summary, err)
+	if r.plan.Started.FailOnFlaky && summary.Flaky > 0 && (status == suite.ExitPassed || status == suite.ExitUnreachable) {
+		status = suite.ExitFailed
+	}
 	if errors.Is(err, context.Canceled) {
 		err = nil // the results say so
 	}

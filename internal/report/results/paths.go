@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"droidscene/event"
 	"droidscene/internal/atomicfile"
 	"droidscene/internal/report/text"
 )
@@ -34,10 +35,10 @@ func (p *paths) want(path string) {
 	}
 }
 
-// claim returns path itself if no other job has it; else a variant with the job's device or a number.
-func (p *paths) claim(path, serial string) string {
-	if serial != "" && p.wanted[identity(path)] > 1 {
-		path = suffixed(path, text.FileName(serial))
+// claim returns path itself if no other job has it; else one with the job's variant or a number.
+func (p *paths) claim(path string, j event.Job) string {
+	if p.wanted[identity(path)] > 1 {
+		path = withVariant(path, j)
 	}
 	free := path
 	for n := 2; p.taken[identity(free)]; n++ {
@@ -45,6 +46,18 @@ func (p *paths) claim(path, serial string) string {
 	}
 	p.taken[identity(free)] = true
 	return free
+}
+
+// withVariant adds to path what tells a job from the others of its file: its example, device and repeat.
+func withVariant(path string, j event.Job) string {
+	variant := text.Join("-", j.Example, j.Serial)
+	if j.Repeat > 0 {
+		variant = text.Join("-", variant, fmt.Sprint("run-", j.Repeat))
+	}
+	if variant == "" {
+		return path
+	}
+	return suffixed(path, text.FileName(variant))
 }
 
 func suffixed(path, suffix string) string {

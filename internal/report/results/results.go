@@ -86,11 +86,7 @@ func (w *Writer) Handle(e event.Event) error {
 // chose. Otherwise a job that fails before its first result would seem to have them.
 func (w *Writer) RemoveEarlier(j event.Job) (err error) {
 	for _, path := range append(w.dumpPaths(&job{Job: j}), j.Report.Output) {
-		names := []string{path}
-		if j.Serial != "" {
-			names = append(names, suffixed(path, text.FileName(j.Serial)))
-		}
-		for _, name := range names {
+		for _, name := range []string{path, withVariant(path, j)} {
 			if path != "" && !w.paths.taken[identity(name)] {
 				err = errors.Join(err, removeJSON(name))
 			}
@@ -137,7 +133,7 @@ func (w *Writer) save(j *job) (err error) {
 	}
 	delete(w.unsaved, j)
 	if j.output == "" && j.Report.Output != "" {
-		j.output = w.paths.claim(j.Report.Output, j.Serial)
+		j.output = w.paths.claim(j.Report.Output, j.Job)
 	} else if j.output == "" {
 		if j.output, err = reserve(w.outputDir, text.Stem(j.File), time.Now().UnixMilli()); err != nil {
 			return err
@@ -165,7 +161,7 @@ func (w *Writer) dumpPaths(j *job) (paths []string) {
 
 func (w *Writer) dump(j *job) (err error) {
 	for _, path := range w.dumpPaths(j) {
-		err = errors.Join(err, writeJSON(w.paths.claim(path, j.Serial), map[string]any{"format": record.Format, "events": j.events}))
+		err = errors.Join(err, writeJSON(w.paths.claim(path, j.Job), map[string]any{"format": record.Format, "events": j.events}))
 	}
 	return err
 }
