@@ -13,11 +13,11 @@ func (d *Device) ReadNote(ctx context.Context, name string) (string, error) {
 	return out.Stdout, err
 }
 
-// WriteNote stores up to 3,000 bytes on the device, for whoever uses it next. Close leaves them there. An empty text removes the note.
+// WriteNote stores a line of up to 3,000 bytes, with no backslash, on the device, for whoever uses it next. Close leaves them there. An empty text removes the note.
 func (d *Device) WriteNote(ctx context.Context, name, text string) error {
 	command := "rm -f " + notePath(name)
 	if text != "" {
-		command = "printf %s " + Quote(text) + " >" + notePath(name)
+		command = "echo " + Quote(text) + " >" + notePath(name)
 	}
 	out, err := d.ask(ctx, command)
 	if err == nil && out.Exit != 0 {

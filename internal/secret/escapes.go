@@ -62,6 +62,7 @@ func (l layer) unescaped() (_ layer, changed bool) {
 
 var (
 	entity     = regexp.MustCompile(`^&#?\w{1,10};`)
+	shellQuote = regexp.MustCompile(`^'(\\*'|"'"')+`) // how a shell's quotes hold a quote, at any depth
 	colourCode = regexp.MustCompile(`^\x1b\[[\d;]{0,20}m`)
 )
 
@@ -82,10 +83,8 @@ func unescape(text string) (plain string, size int) {
 			return plain, len(name)
 		}
 	case '\'':
-		for _, quoted := range [...]string{`'\''`, `'"'"'`} {
-			if strings.HasPrefix(text, quoted) {
-				return "'", len(quoted)
-			}
+		if quoted := shellQuote.FindString(text); quoted != "" {
+			return "'", len(quoted)
 		}
 	case '\x1b':
 		if code := colourCode.FindString(text); code != "" {

@@ -22,6 +22,7 @@ type Redactor struct {
 	mu      sync.RWMutex
 	exact   trie // forms that must match as they are
 	grouped trie // forms without their separators, in lower case
+	byShape map[shape][]string
 }
 
 // NewRedactor returns a Redactor that knows no secret yet.
@@ -39,6 +40,10 @@ func (r *Redactor) add(label, value string) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.byShape == nil {
+		r.byShape = map[shape][]string{}
+	}
+	r.byShape[shapeOf(value)] = appendNew(r.byShape[shapeOf(value)], value)
 	// A label stands for itself, so that redacting twice changes nothing.
 	r.exact.add(label, &form{label: label, anywhere: true})
 	for text, f := range forms(label, value) {
@@ -47,6 +52,16 @@ func (r *Redactor) add(label, value string) {
 			r.grouped.add(ungroup(text), f)
 		}
 	}
+}
+
+// shaped lists the secrets that have a shape.
+func (r *Redactor) shaped(s shape) []string {
+	if r == nil {
+		return nil
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return slices.Clone(r.byShape[s])
 }
 
 // Text replaces each secret in text: as it is, in groups, escaped or written as

@@ -1,9 +1,20 @@
 package secret
 
 import (
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"html"
+	"math/rand/v2"
+	"net/url"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"droidscene/adb"
 )
 
 func redactorOf(pairs ...string) *Redactor {
@@ -60,5 +71,101 @@ func TestOtherWordsAndNumbersAreLeftAlone(t *testing.T) {
 		for _, text := range texts {
 			assert.Equal(t, text, redactorOf("S", value).Text(text), value)
 		}
+	}
+}
+
+func TestSecretsThatOverlapOrTouchLeaveNothing(t *testing.T) {
+	r := redactorOf("SHORT", "open", "LONG", "open sesame", "NEXT", "sesame street", "CARD", card, "CVV", "123")
+	assert.Equal(t, "${LONG}, ${SHORT}", r.Text("open sesame, open"))
+	assert.Equal(t, "${LONG}${NEXT}", r.Text("open sesame street"))
+	assert.Equal(t, "${CARD}${CVV}", r.Text(card+"123"))
+}
+
+func TestEachLineOfAKeyIsRedacted(t *testing.T) {
+	r := redactorOf("KEY", "MIIEvQIBADANBgkqhkiG9w0B\r\nAQEFAASCBKcwggSjAgEAAoIB\r\n")
+	assert.Equal(t, "I app: ${KEY}\nI app: ${KEY}\n", r.Text("I app: MIIEvQIBADANBgkqhkiG9w0B\nI app: AQEFAASCBKcwggSjAgEAAoIB\n"))
+}
+
+func TestANilRedactorChangesNothing(t *testing.T) {
+	var r *Redactor
+	r.Add("PIN", "4711")
+	assert.Equal(t, "4711", r.Text("4711"))
+	assert.Equal(t, 4711, r.Value(4711))
+	assert.False(t, r.Holds("4711"))
+}
+
+// escapers are the standard library's, so they know nothing of how the redactor undoes them.
+var escapers = []func(string) string{
+	url.QueryEscape, url.PathEscape, html.EscapeString,
+	func(text string) string { return strings.TrimSuffix(strconv.QuoteToASCII(text)[1:], `"`) },
+	func(text string) string {
+		encoded, _ := json.Marshal(text)
+		return string(encoded[1 : len(encoded)-1])
+	},
+	func(text string) string {
+		var out strings.Builder
+		_ = xml.EscapeText(&out, []byte(text))
+		return out.String()
+	},
+	func(text string) string { return strings.TrimSuffix(adb.Quote(text)[1:], "'") },
+}
+
+func TestAnySecretIsRedactedUnderTwoLayersOfEscapes(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := strings.Split(`a|Z|7|0|n|u|41| |=|+|%|&|\|"|'|<|/|#|;|$|é|語|😀|&amp;|%20|\n`+"|\t", "|")
+	for range 5000 {
+		value := "k"
+		for range 1 + random.IntN(8) {
+			value += pieces[random.IntN(len(pieces))]
+		}
+		value += "q"
+		text := "before " + value + " after"
+		want := "before SECRET after"
+		for range random.IntN(3) {
+			escape := escapers[random.IntN(len(escapers))]
+			text, want = escape(text), escape(want)
+		}
+		require.Equal(t, strings.Replace(want, "SECRET", "${S}", 1), redactorOf("S", value).Text(text), "%q in %q", value, text)
+	}
+}
+
+func TestAShortSecretSpoilsNoLongerNumber(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		value := strconv.Itoa(100 + random.IntN(999_900))
+		text := fmt.Sprintf("order %d%s, %[2]s%[1]d and A%[2]s", 1+random.IntN(99), value)
+		require.Equal(t, text, redactorOf("S", value).Text(text))
+	}
+}
+
+func FuzzRedactor(f *testing.F) {
+	f.Add("hunter2", `a\u003d%41&amp;'\''`, "\x1b[0m")
+	f.Add("4929 1736", `\ud83d\u`, "\xff")
+	f.Fuzz(func(t *testing.T, value, before, after string) {
+		r := redactorOf("S", value)
+		r.Text(before + value + after)
+		if strings.TrimSpace(value) == "" || value == "${S}" {
+			return
+		}
+		if redacted := r.Text(before + " ; " + value + " ; " + after); !strings.Contains(redacted, "${S}") {
+			t.Errorf("%q is left in %q", value, redacted)
+		}
+	})
+}
+
+// The time for a byte should be the same at every size and number of secrets.
+func BenchmarkText(b *testing.B) {
+	const line = `01-04 13:40:21.123  4242  4250 I okhttp.OkHttpClient: {"url":"https:\/\/example.com\/a?b=c%20d","total":1249.5}` + "\n"
+	for _, size := range [][2]int{{2_000, 3}, {2_000, 3000}, {200_000, 3}} {
+		b.Run(fmt.Sprintf("%d lines, %d secrets", size[0], size[1]), func(b *testing.B) {
+			r, text := NewRedactor(), strings.Repeat(line, size[0])
+			for i := range size[1] {
+				r.Add("S", fmt.Sprintf("%x", uint64(i+1)*0x9e3779b97f4a7c15))
+			}
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				r.Text(text)
+			}
+		})
 	}
 }
