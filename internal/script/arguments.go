@@ -201,7 +201,7 @@ func (r *reader) argument(def *action.Def, param string, n *node) template {
 	case isMain && def.Name == action.HTTP:
 		return r.template(n, false).escaped(forURL)
 	case isMain && def.Name == action.Compute:
-		return template{{text: n.text}}
+		return template{{text: n.text, secret: true}} // its references stay as they are written, as a secret's does
 	}
 	return r.template(n, false)
 }
