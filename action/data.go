@@ -8,6 +8,7 @@ import (
 
 var (
 	secretResult = Param{Name: "secret", Kind: Flag, Option: true, Help: "treat the result as a secret"}
+	values       = Param{Name: "values", Kind: Data, Option: true, Help: "a mapping that gives names in the expression their values"}
 	httpStatus   = regexp.MustCompile(`(?i)^([1-5](\d\d|xx)|any)$`)
 )
 
@@ -44,6 +45,9 @@ var dataSteps = []*Def{
 	{Name: Compute, Main: "expression", Blind: true, Strict: true, Help: "Fail unless an expression is true, with no model.",
 		Params: []Param{
 			{Name: "expression", Kind: Name, Required: true, Help: "a comparison, such as 0.1 + 0.2 == 0.3"},
-			{Name: "values", Kind: Data, Option: true, Help: "a mapping that gives names in the expression their values"},
-			failure}},
+			values, failure}},
+	{Name: Calculate, Main: "expression", Blind: true, Strict: true, Result: true, Help: "Return the value of an expression.",
+		Params: []Param{{Name: "expression", Kind: Name, Required: true, Help: "such as 2 * 12.50"}, values}},
+	{Name: Assign, Main: "value", Blind: true, Strict: true, Result: true, Help: "Return a value, so that it can be given a name.",
+		Params: []Param{{Name: "value", Kind: Data, Required: true, Help: "text, a number, a list or a mapping"}}},
 }

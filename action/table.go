@@ -36,9 +36,11 @@ const (
 	Pull        = "pullFile"
 	SetDevice   = "setDevice"
 
-	HTTP    = "http"
-	RunHost = "runHost"
-	Compute = "assert"
+	HTTP      = "http"
+	RunHost   = "runHost"
+	Compute   = "assert"
+	Calculate = "calculate"
+	Assign    = "set"
 
 	Act         = "ai"
 	Assert      = "aiAssert"

@@ -31,6 +31,7 @@ var (
 		{Name: "leftOf", Kind: View, Help: "a view on its right, in the same row"},
 		{Name: "rightOf", Kind: View, Help: "a view on its left, in the same row"},
 		{Name: "within", Kind: View, Help: "a view that it is inside"},
+		{Name: "containing", Kind: View, Help: "a view that is inside it"},
 	}
 )
 
@@ -75,14 +76,16 @@ func viewStep(name, help string, timeout float64, effect Effect, more ...Param) 
 		Check: checkSelector}
 }
 
+var firstMatch = Param{Name: "firstMatch", Kind: Flag, Option: true, Help: "if several views match, take the first, a clickable one before others"}
+
 var viewSteps = []*Def{
-	viewStep(TapOn, "Tap a view, chosen with no model.", 5000, ExactEffect, scroll,
+	viewStep(TapOn, "Tap a view, chosen with no model.", 5000, ExactEffect, scroll, firstMatch,
 		duration(nil, "hold it this long, for a long press"),
 		Param{Name: "times", Kind: Count, Default: 1.0, Min: 1, Max: 2, Help: "2 makes it a double tap"}),
 	viewStep(AssertVisible, "Fail unless a view is on the screen, with no model.", 5000, NoEffect, scroll),
 	viewStep(AssertNotVisible, "Fail if a view stays on the screen, with no model.", 5000, NoEffect),
 	viewStep(IsVisible, "Return whether a view is on the screen, with no model.", 0, NoEffect),
-	viewStep(ReadText, "Return a view's text, with no model.", 5000, NoEffect, scroll),
+	viewStep(ReadText, "Return a view's text, with no model.", 5000, NoEffect, scroll, firstMatch),
 	{Name: Record, Aliases: []string{"recordToReport", "logScreenshot"}, Main: "title", Help: "Put a screenshot in the report.",
 		Params: []Param{{Name: "title", Kind: Text, Default: "untitled", Help: "its title"},
 			{Name: "content", Kind: Text, Option: true, Help: "a note to go with it"}}},

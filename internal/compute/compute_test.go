@@ -73,6 +73,15 @@ func TestWhatCannotBeWorkedOutIsAnError(t *testing.T) {
 	}
 }
 
+func TestAValueIsGivenAsJSON(t *testing.T) {
+	e, err := Parse(`[0.1 + 0.2, 2 / 3, ${short}, ${items}[0], "${n}x"]`)
+	require.NoError(t, err)
+	value, err := e.Value(values)
+	require.NoError(t, err)
+	encoded, _ := json.Marshal(value)
+	assert.Equal(t, `[0.3,0.66666666666666666667,"1234",{"name":"tea","price":0.1},"2x"]`, string(encoded))
+}
+
 func TestCentsAddUpExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	money := func(cents int) string { return fmt.Sprintf("%d.%02d", cents/100, cents%100) }

@@ -26,22 +26,43 @@ type Outcome struct {
 
 // Test works the expression out. It is an error if that is neither true nor false.
 func (e *Expression) Test(values map[string]any) (Outcome, error) {
-	if err := e.CheckWords(values); err != nil {
+	ev, err := e.newEvaluator(values)
+	if err != nil {
 		return Outcome{}, err
-	}
-	ev := evaluator{Expression: e, values: map[string]any{}}
-	for _, key := range slices.Concat(e.References, e.Words) {
-		given, bound := values[key]
-		if !bound {
-			return Outcome{}, fmt.Errorf("${%.60s} has no value", key)
-		}
-		var err error
-		if ev.values[key], err = bind(given); err != nil {
-			return Outcome{}, fmt.Errorf("${%.60s}: %w", key, err)
-		}
 	}
 	result, err := ev.truth(e.root)
 	return Outcome{result, ev.sides()}, err
+}
+
+// Value works the expression out, and returns what it comes to as JSON would give it.
+func (e *Expression) Value(values map[string]any) (any, error) {
+	ev, err := e.newEvaluator(values)
+	if err != nil {
+		return nil, err
+	}
+	value, err := ev.eval(e.root)
+	if err != nil {
+		return nil, err
+	}
+	return toJSON(value), nil
+}
+
+func (e *Expression) newEvaluator(values map[string]any) (*evaluator, error) {
+	if err := e.CheckWords(values); err != nil {
+		return nil, err
+	}
+	ev := &evaluator{Expression: e, values: map[string]any{}}
+	for _, key := range slices.Concat(e.References, e.Words) {
+		given, bound := values[key]
+		if !bound {
+			return nil, fmt.Errorf("${%.60s} has no value", key)
+		}
+		var err error
+		if ev.values[key], err = bind(given); err != nil {
+			return nil, fmt.Errorf("${%.60s}: %w", key, err)
+		}
+	}
+	return ev, nil
 }
 
 type comparison struct {

@@ -54,6 +54,35 @@ func fromJSON(plain any) any {
 	return plain
 }
 
+// mostPlaces is where a fraction with no end, such as a third, is rounded.
+const mostPlaces = 20
+
+func toJSON(value any) any {
+	switch v := value.(type) {
+	case *big.Rat:
+		places, exact := v.FloatPrec()
+		if !exact {
+			places = mostPlaces
+		}
+		return json.Number(v.FloatString(places))
+	case numeral:
+		return string(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = toJSON(item)
+		}
+		return items
+	case map[string]any:
+		fields := map[string]any{}
+		for name, field := range v {
+			fields[name] = toJSON(field)
+		}
+		return fields
+	}
+	return value
+}
+
 func whole(n int) *big.Rat { return big.NewRat(int64(n), 1) }
 
 func number(value any) (*big.Rat, error) {

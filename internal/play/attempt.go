@@ -27,8 +27,8 @@ type player struct {
 	following []*upcoming // what follows each task
 	taskIndex int
 	task      string
-	optional  bool          // the current step is
-	excused   bool          // it has failed, and was reported as skipped
+	tolerance tolerance     // of the steps being run
+	noted     bool          // a step has been reported as skipped for it
 	limit     time.Duration // of the tasks together, and again of the after hook
 	deadline  time.Time
 	steps     int  // steps, conditions and rounds so far
@@ -50,7 +50,7 @@ func Run(ctx context.Context, sc *script.Scenario, stage Stage) event.Attempt {
 		p.fail(&event.Failure{Cause: event.CauseStep, Message: err.Error()}, false)
 		return p.outcome
 	}
-	stage.Events = p.skipOptional(stage.Events)
+	stage.Events = p.noteTolerated(stage.Events)
 	var err error
 	if p.Session, err = Open(ctx, sc, stage); err != nil {
 		p.fail(openFailure(ctx, err), false)

@@ -42,7 +42,16 @@ func (p *player) step(ctx context.Context, step script.Step, rest *upcoming) *ev
 	}
 	switch s := step.(type) {
 	case *script.Action:
-		_, failure = p.act(ctx, s, rest)
+		run := func() (failure *event.Failure) {
+			_, failure = p.act(ctx, s, rest)
+			return failure
+		}
+		if !s.Optional {
+			return run()
+		}
+		failure, _ = p.tolerate(optionalStep, run)
+	case *script.Retry:
+		failure = p.retry(ctx, s, rest)
 	case *script.If:
 		failure = p.branch(ctx, s, rest)
 	case *script.Repeat:
@@ -79,14 +88,10 @@ func (p *player) faulty(step script.Step, err error) *event.Failure {
 
 func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (any, *event.Failure) {
 	call, err := step.Call(p.results)
-	if err != nil && step.Optional {
+	if err != nil {
 		p.results.Spoil(step.Name)
-		p.stage.notice(step.Place.String() + ": " + skipNote(p.faulty(step, err)))
-		return nil, nil
-	} else if err != nil {
 		return nil, p.faulty(step, err)
 	}
-	p.optional, p.excused = step.Optional, false
 	value, err := p.Agent.Do(ctx, loop.Step{Call: call, Task: p.task, Place: step.Place, Label: step.Label(call),
 		Timeout: p.timeFor(step, call), Next: p.next(step, rest)})
 	failure := loop.Describe(err)
@@ -104,9 +109,6 @@ func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (
 		p.stage.Events.Emit(&event.NamedResult{Name: key, Value: p.results.Values[key]})
 	} else if step.Keep {
 		p.results.Spoil(step.Name)
-	}
-	if p.excused {
-		return value, nil
 	}
 	return value, failure
 }
@@ -175,6 +177,8 @@ func (p *player) enter(step script.Step, rest *upcoming, isPending func(string) 
 		} else if err == nil {
 			return nil, &upcoming{s.Else, rest}
 		}
+	case *script.Retry:
+		return nil, &upcoming{s.Flow, rest}
 	case *script.Repeat:
 		if s.Stop != nil {
 			return s.Stop.Ask, nil

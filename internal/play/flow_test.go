@@ -1,6 +1,7 @@
 package play
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -129,4 +130,70 @@ func TestAGeneralStepTimeoutLeavesRoomForAStepsOwnWait(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want*time.Second, p.timeFor(step, call))
 	}
+}
+
+func TestOptionalStepsAndRetries(t *testing.T) {
+	th := open(t, atHome)
+	marks := th.marks()
+	passed(t, th.play(inTask(`- {runAdbShell: exit 1, name: r, optional: true}
+- {runAdbShell: "getprop mark.${r}", optional: true}
+- runAdbShell: getprop mark.${r:-default}
+- {runAdbShell: echo 0, name: n}
+- retry: 5
+  flow: [{runAdbShell: "n=${n}; echo $((n+1))", name: n}, runAdbShell: "getprop mark.${n}; test ${n} = 2"]
+- {retry: 0, optional: true, flow: [runAdbShell: exit 1, runAdbShell: getprop mark.no]}`)))
+	assert.Equal(t, "default 1 2", marks())
+	var notes []string
+	for _, step := range bodies[event.StepEnded](th) {
+		if assert.Nil(t, step.Failure); step.Status == event.Skipped {
+			note, _, _ := strings.Cut(step.Notes[len(step.Notes)-1], ":")
+			notes = append(notes, note)
+		}
+	}
+	assert.Equal(t, []string{string(optionalStep), string(triedAgain), string(optionalFlow)}, notes)
+
+	a := th.play(inTask("- {retry: 1, flow: [runAdbShell: getprop mark.try; exit 1]}"))
+	assert.Equal(t, []any{event.Failed, "try try"}, []any{a.Status, marks()})
+	th.Model.Close()
+	assert.Equal(t, event.Errored, th.play(inTask("- {aiAssert: a, optional: true}")).Status)
+}
+
+func TestForEachGoesThroughAResult(t *testing.T) {
+	th := open(t, sim.PhoneOptions{Screen: sim.Trains})
+	marks := th.marks()
+	a := th.play(inTask(`- {aiQuery: "the trains, as a list of {city, price}", name: trains}
+- forEach: ${trains}
+  flow:
+  - if: ${item.city} == ${trains.1.city}
+    then: [{forEach: [a, b], as: n, flow: [runAdbShell: "getprop mark.${item.city}${n}${device.index}"]}]`))
+	passed(t, a)
+	second := a.Values["trains"].([]any)[1].(map[string]any)["city"].(string)
+	assert.Equal(t, second+"a0 "+second+"b0", marks())
+}
+
+func TestAPauseGoesOnWithTheEditedFile(t *testing.T) {
+	th := open(t, atHome)
+	marks := th.marks()
+	file := func(second string) string {
+		return "after: [runAdbShell: getprop mark.after]\n" + inTask("- {runAdbShell: getprop mark.first >/dev/null; echo kept, name: r}\n- runAdbShell: "+second+"\n- runAdbShell: getprop mark.third")
+	}
+	edits := []string{"exit 2", "getprop mark.${r}"}
+	th.stage.Pause = func(context.Context, *script.Scenario, *event.Failure) *script.Scenario {
+		edited := th.load(file(edits[0]))
+		edits = edits[1:]
+		return edited
+	}
+	a := th.play(file("exit 1"))
+	assert.Equal(t, "first kept third after", marks())
+	assert.Equal(t, []string{"task 1 failed", "after passed"}, statuses(a))
+	assert.Equal(t, event.Failed, a.Status)
+}
+
+func TestStepsOnThisComputerNeedLeave(t *testing.T) {
+	th := open(t, atHome)
+	assert.Contains(t, th.play(inTask("- runHost: [date]")).Failure.Message, "s.yaml:3:5: runHost runs a program on this computer")
+	sc := th.load(inTask("- http: ${URL}"))
+	assert.NoError(t, Permit(sc, Stage{}))
+	assert.ErrorContains(t, Permit(sc, Stage{Guest: true}), "--allow-host")
+	assert.NoError(t, Permit(sc, Stage{Guest: true, AllowHost: true}))
 }

@@ -195,7 +195,11 @@ func deviceOptions(d script.Device, stage Stage) adb.Options {
 func openCache(ctx context.Context, sc *script.Scenario, stage Stage) *replay.Cache {
 	store, mode := stage.Store, replay.ReadWrite
 	switch strategy := sc.Cache.Strategy; {
-	case store == nil, sc.Cache.Off, !sc.NeedsModel(), stage.Retry && strategy == "read-only":
+	case store == nil, sc.Cache.Off, !sc.NeedsModel():
+		return nil
+	case stage.ReplayOnly:
+		mode = replay.ReadOnly
+	case stage.Retry && strategy == "read-only":
 		return nil
 	case stage.Retry, strategy == "write-only":
 		mode = replay.WriteOnly

@@ -69,7 +69,7 @@ func (a arguments) main(n *node) {
 	param, hasMain := def.Param(def.Main)
 	direction, _ := def.Param("direction")
 	switch {
-	case n.isMapping() && param.Kind != action.Demand:
+	case n.isMapping() && param.Kind != action.Demand && param.Kind != action.Data:
 		for _, p := range n.pairs {
 			a.option(p, def.Main)
 		}
@@ -78,7 +78,7 @@ func (a arguments) main(n *node) {
 		return
 	case def.Name == action.Input && a.given["value"] == nil && a.given["locate"] != nil:
 		param, _ = def.Param("value")
-	case n.isBlank() || n.isBool && slices.Contains([]action.Kind{action.Target, action.Millis, action.Choice}, param.Kind):
+	case n.isBlank() && param.Kind != action.Data || n.isBool && slices.Contains([]action.Kind{action.Target, action.Millis, action.Choice}, param.Kind):
 		return
 	case def.Name == action.KeyboardPress && a.given["keyName"] == nil:
 		param, _ = def.Param("keyName")
@@ -138,6 +138,8 @@ func isStrict(def *action.Def) bool { return def.Judges || def.Strict }
 func isSelector(def *action.Def, p action.Param) bool {
 	return hasParam(def, "within") && hasParam(action.Selector, p.Name)
 }
+
+func hasExpression(def *action.Def) bool { return def.Main == "expression" }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
@@ -200,7 +202,7 @@ func (r *reader) argument(def *action.Def, param string, n *node) template {
 		return r.command(n)
 	case isMain && def.Name == action.HTTP:
 		return r.template(n, false).escaped(forURL)
-	case isMain && def.Name == action.Compute:
+	case isMain && hasExpression(def):
 		return template{{text: n.text, secret: true}} // its references stay as they are written, as a secret's does
 	}
 	return r.template(n, false)
@@ -270,7 +272,7 @@ func (a arguments) finish() {
 			delete(args, p.Name)
 		}
 	}
-	if at := a.given[def.Main]; def.Name == action.Compute && at.isScalar() {
+	if at := a.given[def.Main]; hasExpression(def) && at.isScalar() {
 		a.checkComment(at)
 		a.bindExpression(a.step, at)
 	}
@@ -278,6 +280,14 @@ func (a arguments) finish() {
 		return p.result != nil && builtins[strings.TrimPrefix(p.result[0], scopedMark)] == nil
 	}) && !a.dry {
 		a.fail(a.given["to"], "a result cannot name a file on this computer")
+	}
+	if views := a.out.views; hasParam(def, "within") {
+		if args["timeout"] == nil && views.timeout != nil && def.Name != action.IsVisible {
+			args["timeout"] = *views.timeout
+		}
+		if args["firstMatch"] == nil && views.firstMatch && hasParam(def, "firstMatch") {
+			args["firstMatch"] = true
+		}
 	}
 	if strategy := a.out.Device.InputStrategy; def.Name == action.Input && strategy != "" && args["inputStrategy"] == nil && args["keyboardTypeDelay"] == nil {
 		args["inputStrategy"] = strategy
@@ -317,6 +327,9 @@ func (a arguments) check(key *node) action.Call {
 		args[p.Name], _ = mapTree(a.step.args[p.Name], func(t template) (any, error) {
 			if t.hasSecret() && !p.Option && (p.Kind == action.Target || def.Model && def.Name != action.Act) {
 				a.fail(key, "%s holds a secret, of which the model sees only the name, so it cannot look for the value; use assertVisible, assertNotVisible or tapOn", key.text)
+			}
+			if t.hasSecret() && p.Kind == action.Data && (def.Name == action.Assign || def.Name == action.Calculate) {
+				a.fail(key, "%s cannot hold a secret, since its result is kept; write the secret's name in the step that needs it", key.text)
 			}
 			return standIn(t, p), nil
 		})

@@ -20,7 +20,7 @@ func BindArgs(def *action.Def, args action.Args, o Options, secrets map[string]s
 			return r.argument(def, name, scalar(text, event.Place{})).each(func(p *piece) { p.typed = false }), nil
 		})
 	}
-	if expression, isText := args[def.Main].(string); isText && def.Name == action.Compute {
+	if expression, isText := args[def.Main].(string); isText && hasExpression(def) {
 		r.bindExpression(&step, scalar(expression, event.Place{}))
 	}
 	if len(r.errors) > 0 {

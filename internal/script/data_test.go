@@ -205,3 +205,12 @@ func TestArgumentsFromNoFile(t *testing.T) {
 		assert.Equal(t, want, brief(call))
 	}
 }
+
+func TestSetAndTheDefaultsOfViewSteps(t *testing.T) {
+	t.Parallel()
+	s := mustLoad(t, "agent: {viewTimeout: 17s, firstMatch: true}\n"+inTask("- set: {id: pay, n: 2}\n- set: ''\n- set: false\n- tapOn: a\n- isVisible: a\n- {assertVisible: a, timeout: 1}"), nil)
+	assert.Equal(t, []string{`set {"value":{"id":"pay","n":2}}`, `set {"value":""}`, `set {"value":false}`, `tapOn {"firstMatch":true,"text":"a","timeout":17000}`,
+		`isVisible {"text":"a"}`, `assertVisible {"text":"a","timeout":1}`}, briefs(t, s.Tasks[0].Flow, nil))
+	_, err := load(t, inTask("- calculate: ${PIN} + 1\n- set: [${PIN}]"), texts{"PIN": "1"})
+	assert.Len(t, problemsOf(t, err), 2)
+}

@@ -12,6 +12,7 @@ import (
 const (
 	keyIf       = "if"
 	keyRepeat   = "repeat"
+	keyRetry    = "retry"
 	keyForEach  = "forEach"
 	keyRunFlow  = "runFlow"
 	keyGherkin  = "runGherkinScenario"
@@ -26,7 +27,7 @@ var (
 		"aiHover":      "use aiTap or aiLongPress instead",
 		"aiRightClick": "use aiLongPress instead",
 	}
-	stepKeys = append(action.Builtin.Spellings(), keyIf, keyRepeat, keyForEach, keyRunFlow, keyGherkin, keyFinalize)
+	stepKeys = append(action.Builtin.Spellings(), keyIf, keyRepeat, keyRetry, keyForEach, keyRunFlow, keyGherkin, keyFinalize)
 )
 
 // steps reads a list of steps.
@@ -75,6 +76,8 @@ func (r *reader) step(n *node) []Step {
 		return []Step{r.branch(n)}
 	case keyRepeat:
 		return []Step{r.repeat(n)}
+	case keyRetry:
+		return []Step{r.retry(n)}
 	case keyForEach:
 		return r.forEach(n)
 	case keyRunFlow:
@@ -113,7 +116,7 @@ func (r *reader) head(n *node) (pair, bool) {
 		r.unknownStep(n)
 	case n.get(keyIf) != nil:
 		r.fail(heads[1].key, `%q and %q are in one step; list the steps that depend on the "if" under "then"`, heads[0].key.text, heads[1].key.text)
-	case n.get(keyRepeat) != nil || n.get(keyForEach) != nil:
+	case n.get(keyRepeat) != nil || n.get(keyForEach) != nil || n.get(keyRetry) != nil:
 		r.fail(heads[1].key, `%q and %q are in one step; list the steps to repeat under "flow"`, heads[0].key.text, heads[1].key.text)
 	default:
 		r.fail(heads[1].key, `%q and %q are in one step; begin each with its own "- "`, heads[0].key.text, heads[1].key.text)

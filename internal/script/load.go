@@ -238,7 +238,7 @@ func (r *reader) popup(n *node) {
 	for _, step := range append([]Step{when.Ask}, then...) {
 		plain, isAction := step.(*Action)
 		if !isAction || plain.Optional {
-			r.fail(&node{place: step.Where()}, `a pop-up rule cannot hold "if", "repeat" or "optional"; write another rule`)
+			r.fail(&node{place: step.Where()}, `a pop-up rule cannot hold "if", "repeat", "retry" or "optional"; write another rule`)
 			return
 		}
 		call, err := plain.Call(nil)

@@ -136,6 +136,8 @@ func agentOptions(s *Scenario) []option {
 		opt("waitAfterAction", action.Millis, &a.WaitAfterAction, "a fixed pause after each action"),
 		opt("watchAfterAction", action.Millis, &a.WatchAfterAction, "how long the app may take to show what an action leads to, such as an error").
 			with(func(o *option) { o.Default, o.Max = float64(DefaultWatchTime.Milliseconds()), 600_000 }),
+		opt("viewTimeout", action.Millis, &s.views.timeout, "the timeout of tapOn, assertVisible, assertNotVisible and readText"),
+		opt("firstMatch", action.Flag, &s.views.firstMatch, "the firstMatch of tapOn and readText"),
 		opt("screenshotShrinkFactor", action.Number, &a.Shrink, "divides the size of the picture that the model gets").with(func(o *option) { o.Min, o.Max = 1, 100 }),
 		opt("useDeviceTime", action.Flag, &a.UseDeviceTime, "tell the model the device's time, not this computer's"),
 		opt("modelConfig", action.Text, &s.ModelConfig, "the model's variables, in place of the environment's").with(func(o *option) { o.secret = true }),

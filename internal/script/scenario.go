@@ -70,8 +70,12 @@ type Scenario struct {
 	key           string // tells it from all other scenarios, in every checkout
 	random        bool
 	looksAtViews  bool
-	needsModel    bool
-	locates       bool
+	views         struct { // defaults of the view steps
+		timeout    *time.Duration
+		firstMatch bool
+	}
+	needsModel bool
+	locates    bool
 }
 
 // NeedsModel reports whether any step may ask a model.

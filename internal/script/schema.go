@@ -129,10 +129,11 @@ func optionSchemas(options []option) properties {
 	return fields
 }
 
+var optional = action.Param{Kind: action.Flag, Help: "go on with the scenario if this fails"}
+
 // optionsOf describes the keys that may stand beside a step's own key, or under it.
 func optionsOf(def *action.Def) properties {
-	fields := properties{keyTimeout: written(stepTimeout),
-		keyOptional: written(action.Param{Kind: action.Flag, Help: "go on with the scenario if this step fails"})}
+	fields := properties{keyTimeout: written(stepTimeout), keyOptional: written(optional)}
 	for _, p := range def.Params {
 		for _, name := range append([]string{p.Name}, p.Aliases...) {
 			fields[name] = written(p)
@@ -165,7 +166,7 @@ func stepSchema(defs properties) *schema {
 				continue
 			}
 			main, _ := def.Param(def.Main)
-			if fields[key] = anyOf(anyScalar(), typed("null"), ref(nested)); main.Kind == action.Demand || main.Kind == action.FileList || main.Kind == action.Argv {
+			if fields[key] = anyOf(anyScalar(), typed("null"), ref(nested)); main.Kind == action.Demand || main.Kind == action.FileList || main.Kind == action.Argv || main.Kind == action.Data {
 				fields[key].AnyOf = append(fields[key].AnyOf, written(main))
 			}
 			fields[key].Description = def.Help
@@ -182,6 +183,8 @@ func stepSchema(defs properties) *schema {
 		object(properties{keyIf: described(ref("condition"), "Run steps only if something holds."), "equals": anyScalar(), "then": ref("steps"), "else": ref("steps")}, keyIf),
 		object(properties{keyRepeat: described(written(repeatTimes), "Run steps this many times, or at most so often with while or until."),
 			"while": ref("condition"), "until": ref("condition"), "equals": anyScalar(), "flow": ref("steps")}, keyRepeat, "flow"),
+		object(properties{keyRetry: described(written(retryTimes), "Run steps again after a failure, up to this many more times."),
+			keyOptional: written(optional), "flow": ref("steps")}, keyRetry, "flow"),
 		object(properties{keyForEach: described(typed("array", "string"), "Run steps for each item of a list."),
 			"as": described(typed("string"), "the item's name; without it, item"), "flow": ref("steps")}, keyForEach, "flow"),
 		object(properties{keyRunFlow: described(anyScalar(), "Run the steps of a flow."), "with": mapOf(&schema{})}, keyRunFlow),

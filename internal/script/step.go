@@ -11,7 +11,7 @@ import (
 	"droidscene/event"
 )
 
-// A Step is an *Action, an *If, a *Repeat or a *ForEach. A runFlow is replaced by the steps of its flow.
+// A Step is an *Action, an *If, a *Repeat, a *Retry or a *ForEach. A runFlow is replaced by the steps of its flow.
 type Step interface{ Where() event.Place }
 
 // An Action is one use of a step of the action table.

@@ -118,7 +118,7 @@ func stepYAML(call action.Call) (*yaml.Node, error) {
 		if argument == nil {
 			continue
 		}
-		if values, isMapping := argument.(map[string]any); isMapping && call.Name() == action.Compute {
+		if values, isMapping := argument.(map[string]any); isMapping && hasExpression(call.Def) {
 			// The file gives each ${…} its value anew.
 			values = maps.Clone(values)
 			maps.DeleteFunc(values, func(name string, _ any) bool { return strings.Contains(call.Text("expression"), "${"+name+"}") })
@@ -126,7 +126,7 @@ func stepYAML(call action.Call) (*yaml.Node, error) {
 				continue
 			}
 		}
-		value, err := valueYAML(argument, call.Name() != action.Compute || p.Name != call.Def.Main)
+		value, err := valueYAML(argument, !hasExpression(call.Def) || p.Name != call.Def.Main)
 		if err != nil {
 			return nil, err
 		}

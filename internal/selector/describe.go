@@ -11,7 +11,7 @@ import (
 
 var phrases = map[string]string{
 	"text": "the text %q", "contains": "text that contains %q", "matches": "text that matches %q", "id": "the id %q", "idMatches": "an id that matches %q",
-	"below": "below", "above": "above", "leftOf": "left of", "rightOf": "right of", "within": "within",
+	"below": "below", "above": "above", "leftOf": "left of", "rightOf": "right of", "within": "within", "containing": "around",
 }
 
 // String reads on from "a view with": `the text "Add" and a place right of a view with the text "Tea"`.

@@ -57,7 +57,7 @@ func New(call action.Call, secrets *secret.Values) (*Selector, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.places = append(s.places, place{relations[p.Name], other, p.Name != "within"})
+		s.places = append(s.places, place{relations[p.Name], other, p.Name != "within" && p.Name != "containing"})
 	}
 	return s, nil
 }
@@ -138,7 +138,8 @@ var relations = map[string]func(view, other image.Rectangle) bool{
 	"leftOf": func(view, other image.Rectangle) bool {
 		return rightOf(other, view) || sameRow(view, other) && middle(view).X <= other.Min.X
 	},
-	"within": image.Rectangle.In,
+	"within":     image.Rectangle.In,
+	"containing": func(view, other image.Rectangle) bool { return other.In(view) },
 }
 
 // gap is the distance between two boxes.
@@ -159,23 +160,30 @@ type Match struct {
 func (s *Selector) Find(h *Hierarchy) []Match {
 	var matches []Match
 	for i, v := range h.views {
-		if !h.shows(i) || slices.ContainsFunc(s.tests, func(test func(*Hierarchy, int) bool) bool { return !test(h, i) }) {
-			continue
+		if h.shows(i) && !slices.ContainsFunc(s.tests, func(test func(*Hierarchy, int) bool) bool { return !test(h, i) }) {
+			matches = append(matches, Match{View: v, index: i})
 		}
-		// A button and the label inside it are one match: the inner one.
-		if last := len(matches) - 1; last >= 0 && v.Bounds.In(matches[last].Bounds) {
-			matches = matches[:last]
-		}
-		matches = append(matches, Match{View: v, index: i})
 	}
 	for _, p := range s.places {
 		matches = p.narrow(matches, p.other.Find(h))
 	}
+	matches = innermost(matches)
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(a.distance, b.distance) })
 	if index := s.call.Count("index"); s.call.Has("index") {
 		return matches[min(index, len(matches)):min(index+1, len(matches))]
 	}
 	return matches
+}
+
+// innermost makes one match of a button and the label inside it.
+func innermost(matches []Match) (inner []Match) {
+	for _, m := range matches {
+		if last := len(inner) - 1; last >= 0 && m.Bounds.In(inner[last].Bounds) {
+			inner = inner[:last]
+		}
+		inner = append(inner, m)
+	}
+	return inner
 }
 
 // narrow keeps the matches that are in this place, and measures each from the nearest of the others.
@@ -205,6 +213,9 @@ func (s *Selector) Choose(matches []Match) (adb.View, error) {
 	// A title often repeats the text of the one button.
 	if len(matches) == 2 && matches[0].Clickable != matches[1].Clickable {
 		matches = slices.DeleteFunc(matches, func(m Match) bool { return !m.Clickable })
+	}
+	if s.call.Flag("firstMatch") {
+		return matches[max(0, slices.IndexFunc(matches, func(m Match) bool { return m.Clickable }))].View, nil
 	}
 	if len(matches) > 1 {
 		return adb.View{}, fmt.Errorf("%d views have %s: choose one with index, from 0, or with a place such as below or rightOf", len(matches), s)

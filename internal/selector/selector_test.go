@@ -60,6 +60,7 @@ func TestWhichViewIsChosen(t *testing.T) {
 		`{"text": "Add", "rightOf": "Tea"}`: "addTea", `{"text": "Add", "rightOf": {"contains": "milk"}}`: "addOat", `{"idMatches": "name", "leftOf": {"id": "addOat"}}`: "nameOat",
 		`{"text": "Add", "below": "Jam"}`: "addOat", `{"text": "Add", "above": "Wi-Fi"}`: "addOat", `{"text": "Add", "above": "Wi-Fi", "index": 1}`: "addTea",
 		`{"text": "Add", "within": {"id": "cardTea"}}`: "addTea", `{"text": "Wi-Fi", "checked": true}`: "wifi", `{"checked": true, "rightOf": "Wi-Fi"}`: "switch",
+		`{"idMatches": "card|list", "containing": "Jam"}`: "cardJam", `{"text": "Add", "firstMatch": true}`: "addTea",
 		`{"contains": "pay", "enabled": false}`: "payLabel", `{"text": "Tea", "enabled": true, "selected": false, "focused": false}`: "nameTea",
 	} {
 		s := parse(t, written)
