@@ -18,22 +18,38 @@ func (r *Redactor) Value(value any) any {
 	return redacted
 }
 
-// Holds reports whether there is a secret's value in a text or any other value.
+// Holds reports whether any secret of the run is in a text or another value.
 func (r *Redactor) Holds(value any) bool {
-	_, changed := r.redact(value)
+	_, changed := r.Run().redact(value)
 	return changed
 }
 
-// Sink returns a sink that redacts each event and passes it on.
+// Sink returns a sink that takes every secret of the run out of each event, and passes it on.
 func (r *Redactor) Sink(next event.Sink) event.Sink {
 	if r == nil || next == nil {
 		return next
 	}
 	return func(e event.Event) {
-		e.Body = r.Value(e.Body)
+		e.Body = r.Run().Value(e.Body)
 		next(e)
 	}
 }
+
+// Error returns err with a redacted message. errors.Is and errors.As still see through it.
+func (r *Redactor) Error(err error) error {
+	if err == nil || !r.Holds(err.Error()) {
+		return err
+	}
+	return &redactedError{err, r.Run().Text(err.Error())}
+}
+
+type redactedError struct {
+	err     error
+	message string
+}
+
+func (e *redactedError) Error() string { return e.message }
+func (e *redactedError) Unwrap() error { return e.err }
 
 // identifiers are the fields of events that programs go by, and that never come from
 // a device or a model. With the password "test", results must still go to test/out.json.

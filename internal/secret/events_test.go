@@ -2,6 +2,8 @@ package secret
 
 import (
 	"encoding/json"
+	"fmt"
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,4 +60,17 @@ func TestValuesRevealOnlyTheirOwnNames(t *testing.T) {
 	assert.Equal(t, []string{"${row.código}"}, v.Named(text))
 	assert.Equal(t, []string{"new one"}, v.In(text))
 	assert.Equal(t, "${row.código}, ${row.código}", r.Text("old one, new one"))
+}
+
+func TestAnAgentsResultsKeepOtherScenariosSecretsAndItsOutputsDoNot(t *testing.T) {
+	run := NewRedactor()
+	first, second := run.Child(), run.Child()
+	first.Add("CVV", "123")
+	assert.Equal(t, "123", second.Text("123"))
+	assert.True(t, second.Holds("123"))
+	second.Sink(func(e event.Event) { assert.Equal(t, &event.Notice{Text: "${CVV}"}, e.Body) }).Notify("123")
+
+	err := second.Error(fmt.Errorf("123: %w", io.EOF))
+	require.EqualError(t, err, "${CVV}: EOF")
+	assert.ErrorIs(t, err, io.EOF)
 }

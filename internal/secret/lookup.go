@@ -86,12 +86,16 @@ func (l lookup) findings() (found []finding) {
 
 func inText(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
 
-// valueHits searches all texts as one, since a code may be spread over a view for each group or digit.
-func (l lookup) valueHits() [][]hit {
-	var r Redactor
+func (l lookup) redactor() *Redactor {
+	r := NewRedactor()
 	for _, value := range l.values {
 		r.add(placeholder, value)
 	}
+	return r
+}
+
+// valueHits searches all texts as one, since a code may be spread over a view for each group or digit.
+func (l lookup) valueHits() [][]hit {
 	var all strings.Builder
 	var indexes, starts []int
 	for i, v := range l.views {
@@ -112,7 +116,7 @@ func (l lookup) valueHits() [][]hit {
 		}
 		return shapeOf(text[starts[i]:starts[i+1]])
 	}
-	for _, h := range r.find(text) {
+	for _, h := range l.redactor().find(text) {
 		first, last := viewAt(h.start), viewAt(h.end-1)
 		// The keys 1 to 4 of a keypad are not the PIN 1234.
 		if text[h.start:h.end] == placeholder || first < last && shapeAt(first).Length == 1 && (shapeAt(first-1) == shapeAt(first) || shapeAt(last+1) == shapeAt(last)) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"strings"
 	"sync"
 
@@ -100,6 +101,22 @@ func (m *Masks) Launched() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.state.launched = true
+}
+
+// Text redacts a text that the device gave, such as a view's, of the secrets that
+// an earlier user of the device may have left on its screen.
+func (m *Masks) Text(text string) string {
+	_ = m.lock(context.Background()) // a device that cannot give its note gives no texts either
+	defer m.mu.Unlock()
+	if !m.state.earlier.Shown {
+		return text
+	}
+	var hits []hit
+	l := m.state.lookup()
+	for _, shape := range l.rare {
+		hits = append(hits, shape.find(text)...)
+	}
+	return replace(text, slices.DeleteFunc(append(hits, l.redactor().find(text)...), func(h hit) bool { return l.isPlain(text[h.start:h.end]) }))
 }
 
 // Close waits until the device has the masks for its next user.

@@ -337,3 +337,10 @@ func FuzzNote(f *testing.F) {
 		assert.Equal(t, u.frame().Size, u.look().Frame.Size)
 	})
 }
+
+func TestALaterUserOfTheDeviceRedactsItsTexts(t *testing.T) {
+	u := newUser(t, 160)
+	u.typeSecret(u.card, card)
+	u.nextProcess()
+	assert.Equal(t, "Card ••••, order 12345", u.masks.Text("Card "+spaced(card)+", order 12345"))
+}

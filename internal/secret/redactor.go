@@ -8,6 +8,7 @@ package secret
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +20,8 @@ const keyLabel = "[API key]"
 // A Redactor replaces secrets with their names. One serves a whole run. It is
 // safe for concurrent use, and a nil Redactor knows no secret.
 type Redactor struct {
+	parent *Redactor
+
 	mu      sync.RWMutex
 	exact   trie // forms that must match as they are
 	grouped trie // forms without their separators, in lower case
@@ -28,8 +31,19 @@ type Redactor struct {
 // NewRedactor returns a Redactor that knows no secret yet.
 func NewRedactor() *Redactor { return new(Redactor) }
 
+// Child returns a Redactor for one agent of r's run. It tells r of each secret that it is given, but
+// replaces only those: what one scenario reads and types must not depend on another's secrets.
+func (r *Redactor) Child() *Redactor { return &Redactor{parent: r} }
+
 // Add has value replaced with ${name} from now on. A name may have several values.
 func (r *Redactor) Add(name, value string) { r.add(reference(name), value) }
+
+// AddAll adds values by name.
+func (r *Redactor) AddAll(values map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		r.Add(name, values[name])
+	}
+}
 
 // AddKey has a credential, such as a model's API key, replaced from now on.
 func (r *Redactor) AddKey(apiKey string) { r.add(keyLabel, apiKey) }
@@ -38,6 +52,7 @@ func (r *Redactor) add(label, value string) {
 	if r == nil || strings.TrimSpace(value) == "" {
 		return
 	}
+	r.parent.add(label, value)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byShape == nil {
@@ -54,9 +69,17 @@ func (r *Redactor) add(label, value string) {
 	}
 }
 
-// shaped lists the secrets that have a shape.
+// Run returns the Redactor that knows every secret of r's run.
+func (r *Redactor) Run() *Redactor {
+	if r != nil && r.parent != nil {
+		return r.parent.Run()
+	}
+	return r
+}
+
+// shaped lists the run's secrets that have a shape.
 func (r *Redactor) shaped(s shape) []string {
-	if r == nil {
+	if r = r.Run(); r == nil {
 		return nil
 	}
 	r.mu.RLock()

@@ -255,7 +255,8 @@ func (s *state) learn(r reading, views []adb.View) reading {
 		r.paint(r.doubts)
 		return r
 	}
-	l := s.lookup(r.raw, views)
+	l := s.lookup()
+	l.frame, l.views = r.raw, onFrame(views, r.raw)
 	found := l.findings()
 	r.placements = slices.DeleteFunc(r.placements, func(p placement) bool {
 		confirmed := slices.ContainsFunc(found, func(f finding) bool { return f.blank.box.Overlaps(p.box()) })
@@ -302,8 +303,8 @@ func (s *state) forget(p placement) {
 	s.spots = slices.DeleteFunc(s.spots, func(spot *spot) bool { return spot == p.spot })
 }
 
-func (s *state) lookup(raw *screen.Frame, views []adb.View) lookup {
-	l := lookup{frame: raw, views: onFrame(views, raw), values: slices.Clone(s.values), plain: s.plain, shapes: s.earlier.Shapes, places: s.earlier.Places}
+func (s *state) lookup() lookup {
+	l := lookup{values: slices.Clone(s.values), plain: s.plain, shapes: s.earlier.Shapes, places: s.earlier.Places}
 	for _, shape := range s.earlier.Shapes {
 		values := s.redactor.shaped(shape)
 		if l.values = appendNew(l.values, values...); len(values) == 0 && shape.rare() {

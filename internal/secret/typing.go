@@ -43,8 +43,15 @@ func (t typing) spotOn(f *screen.Frame) *spot {
 	if t.before == nil || t.before.Size != f.Size || t.before.Activity != f.Activity {
 		return nil
 	}
-	// Wherever the focus was, a new row of as many dots is the password.
-	for _, change := range screen.Changes(t.before, f, aboveKeyboard(f)) {
+	// Wherever the focus was, a new row of as many dots is the password. On another page it may be a carousel's.
+	area := aboveKeyboard(f).Intersect(aboveKeyboard(t.before))
+	changes, height := screen.Changes(t.before, f, area), 0
+	for _, change := range changes {
+		if height += change.Dy(); height > area.Dy()/3 {
+			return nil
+		}
+	}
+	for _, change := range changes {
 		dots := passwordDots(f, grow(change, f.Px(cellDP), f.Px(cellDP)), t.length())
 		if dots != nil && len(dots) <= t.length() && remainderOf(f, cellsOf(f, dots), t.before, image.Point{}).share < 0.9 {
 			return t.passwordSpot(f, dots, lineOfDots(f, dots, t.length()), image.Point{})
