@@ -28,7 +28,7 @@ interface Move {
 
 interface Exchange {
   kind: string; model: string; reply?: string; reasoning?: string; error?: string;
-  input_tokens?: number; output_tokens?: number; ms: number; shared?: boolean; unused?: boolean; cancelled?: boolean;
+  input_tokens?: number; cached_tokens?: number; output_tokens?: number; ms: number; shared?: boolean; unused?: boolean; cancelled?: boolean;
 }
 
 interface StepInfo { index: number; task?: string; name: string; label: string; place?: Place }

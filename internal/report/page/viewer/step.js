@@ -31,7 +31,7 @@ function replayWords({ replay }) {
 
 /** @param {Exchange} call @param {boolean} open */
 function exchange(call, open) {
-  const tokens = (call.input_tokens || call.output_tokens) && `${call.input_tokens ?? 0} in, ${call.output_tokens ?? 0} out`;
+  const tokens = (call.input_tokens || call.output_tokens) && `${call.input_tokens ?? 0} in${call.cached_tokens ? ` (${call.cached_tokens} cached)` : ""}, ${call.output_tokens ?? 0} out`;
   const cancelled = call.cancelled || (call.unused && call.error?.includes("context canceled")); // as the first release recorded it
   const error = cancelled ? undefined : call.error;
   const title = dotted(call.model, duration(call.ms), tokens, error && "failed", call.shared && "answered by an identical call",
