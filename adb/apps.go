@@ -40,17 +40,17 @@ func (d *Device) ClearData(ctx context.Context, app string) error {
 	if err != nil {
 		return err
 	}
-	return d.manage(ctx, "clear the data of "+pkg+" (is it installed?)", "pm clear "+pkg, "Success")
+	if err := d.manage(ctx, "clear the data of "+pkg+" (is it installed?)", "pm clear "+pkg, "Success"); err != nil {
+		return err
+	}
+	return d.renewLocales(ctx)
 }
 
 // Grant gives an app runtime permissions. "camera" stands for "android.permission.CAMERA".
 func (d *Device) Grant(ctx context.Context, app string, permissions []string) error {
 	pkg, err := d.installedPackage(ctx, app)
 	for i := 0; i < len(permissions) && err == nil; i++ {
-		permission := strings.TrimSpace(permissions[i])
-		if !strings.Contains(permission, ".") {
-			permission = "android.permission." + strings.ToUpper(permission)
-		}
+		permission := permissionName(permissions[i])
 		err = d.manage(ctx, "grant "+permission+" to "+pkg, "pm grant "+pkg+" "+Quote(permission), "")
 	}
 	return err

@@ -40,6 +40,7 @@ type Device struct {
 	waking    sync.Mutex
 	captures  captureState
 	scrcpy    scrcpyState
+	state     deviceState
 
 	pasteToastOff atomic.Bool
 	toldOfDPad    atomic.Bool

@@ -17,6 +17,13 @@ var installSession = regexp.MustCompile(`Success.*\[(\d+)\]`)
 // Install installs one app, from one APK or from its split APKs, keeping the
 // data of an earlier version. grantAll gives it every runtime permission that it asks for.
 func (d *Device) Install(ctx context.Context, apks []string, grantAll bool) error {
+	if err := d.install(ctx, apks, grantAll); err != nil {
+		return err
+	}
+	return d.renewLocales(ctx)
+}
+
+func (d *Device) install(ctx context.Context, apks []string, grantAll bool) error {
 	if len(apks) == 0 {
 		return errors.New("cannot install: no APK was given")
 	}

@@ -37,6 +37,9 @@ var (
 func (d *Device) Launch(ctx context.Context, uri string) (pkg string, err error) {
 	uri = strings.TrimSpace(uri)
 	if strings.Contains(uri, "://") || opaqueURL.MatchString(uri) {
+		if err := d.prepareLaunch(ctx, ""); err != nil {
+			return "", err
+		}
 		// A link may do anything, so it is not opened twice.
 		out, err := d.start(ctx, uri, "", "-a android.intent.action.VIEW -d "+Quote(uri), func(ctx context.Context, command string, limit time.Duration) (Output, error) {
 			out, _, err := d.deliver(ctx, command, limit)
@@ -45,9 +48,15 @@ func (d *Device) Launch(ctx context.Context, uri string) (pkg string, err error)
 		if pkg = group(startedPackage, out.Stdout); pkg == "android" { // the chooser
 			pkg = ""
 		}
-		return pkg, err
+		if err != nil {
+			return pkg, err
+		}
+		return pkg, d.useNextLocale(ctx, pkg)
 	}
 	if pkg, err = d.installedPackage(ctx, uri); err != nil {
+		return "", err
+	}
+	if err := d.prepareLaunch(ctx, pkg); err != nil {
 		return "", err
 	}
 	intent := "-n " + Quote(uri)

@@ -196,7 +196,12 @@ func (p *Phone) packageTool(c *shell.Call) int {
 			return c.Fail(255, "\nException occurred while executing 'grant':\njava.lang.SecurityException: Package %s has not requested permission %s", pkg, permission)
 		}
 		p.facts.Grants = append(p.facts.Grants, pkg+" "+permission)
+		p.grant(pkg, permission)
 		return 0
+	case verb == "revoke":
+		return p.revoke(c)
+	case verb == "uninstall":
+		return p.uninstall(c)
 	case verb == "path" && !p.installed(pkg):
 		return 1
 	case verb == "path":
@@ -204,6 +209,7 @@ func (p *Phone) packageTool(c *shell.Call) int {
 	case verb == "clear" && !p.installed(pkg):
 		return c.Fail(1, "Failed")
 	case verb == "clear":
+		p.forgetApp(pkg)
 		if p.stop(pkg); pkg == App {
 			p.clearData()
 		}
@@ -243,5 +249,8 @@ func (p *Phone) commit(c *shell.Call, install Install) int {
 		return 1
 	}
 	p.facts.Installs = append(p.facts.Installs, install)
+	if !p.installed(App) { // every APK is the app's
+		p.packages = append(p.packages, App)
+	}
 	return c.Say("Success")
 }

@@ -35,6 +35,8 @@ func (p *Phone) dumpsys(c *shell.Call) int {
 		c.Say("ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)")
 		label := either(p.options.API < 26, "mFocusedActivity: ", either(p.options.API < 33, "mResumedActivity: ", "topResumedActivity="))
 		c.Say("  %s%s", label, p.activityRecord())
+	case "connectivity":
+		p.dumpConnectivity(c)
 	case "package":
 		p.dumpPackage(c, c.Arg(1))
 	default:
@@ -177,4 +179,5 @@ func (p *Phone) dumpPackage(c *shell.Call, pkg string) {
 		c.Say("        3f2a1b0 %s filter 8c7d6e5\n          Action: \"android.intent.action.MAIN\"\n          Category: %q", activity, p.iconCategory())
 	}
 	c.Say("Packages:\n  Package [%s] (1a2b3c4):\n    versionCode=241 minSdk=23 targetSdk=34\n    versionName=%s", pkg, AppVersion)
+	p.dumpPermissions(c, pkg)
 }

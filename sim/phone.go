@@ -49,6 +49,8 @@ type Phone struct {
 	folded         bool
 	asleep, locked bool
 	settings       map[string]string
+	config         State
+	switched       time.Time // when a radio last was
 	packages       []string
 	session        *Install // the install that is being gathered
 	logs           []logLine

@@ -29,6 +29,7 @@ const (
 var factorySettings = map[string]string{
 	"global/window_animation_scale": "1.0", "global/transition_animation_scale": "1.0", "global/stay_on_while_plugged_in": "0",
 	"system/accelerometer_rotation": "0", "system/user_rotation": "0", "system/screen_off_timeout": "30000",
+	wifiOn: "1", mobileData: "1", locationMode: "3",
 	"secure/autofill_service": "com.example.passwords/.FillService",
 	currentKeyboard:           usualKeyboard, enabledKeyboards: usualKeyboard,
 }
@@ -65,6 +66,8 @@ func (p *Phone) programs() map[string]shell.Program {
 	if api >= 31 {
 		services["input"] = all["input"]
 	}
+	maps.Copy(services, p.stateServices())
+	all["appops"] = services["appops"]
 	all["cmd"] = func(ctx context.Context, c *shell.Call) int {
 		service := services[c.Arg(0)]
 		if service == nil {
@@ -197,6 +200,9 @@ func (p *Phone) settingsTool(c *shell.Call) int {
 }
 
 func (p *Phone) svc(c *shell.Call) int {
+	if c.Arg(0) == "wifi" || c.Arg(0) == "data" {
+		return p.switchRadio(c)
+	}
 	value, ok := map[string]string{"true": "7", "false": "0", "ac": "1", "usb": "2"}[c.Option("stayon")]
 	if !ok {
 		return p.unsupported(c)
