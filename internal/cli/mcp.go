@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/urfave/cli/v2"
 
 	"droidscene/internal/mcp"
+	"droidscene/internal/play"
 )
 
 func (s *shell) mcp(c *cli.Context) error {
@@ -16,6 +18,8 @@ func (s *shell) mcp(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	b.host.Stage.RunID = play.NewRunID()
+	b.host.Stage.SaveFile = play.SaveUnder(play.FilesDir(s.runDir(), b.host.Stage.RunID))
 	// Standard output belongs to the protocol, so each tool gets a shell that prints into its answer.
 	answering := func(w io.Writer) *shell {
 		tool := *s
@@ -37,8 +41,8 @@ func (s *shell) mcp(c *cli.Context) error {
 		return tool.loadScenarios(chosen, batch)
 	}
 	err = mcp.Serve(c.Context, mcp.Backend{
-		Version: version(),
-		Open:    func(ctx context.Context, serial string) (mcp.Phone, error) { return b.open(ctx, serial) },
+		Version: version(), AllowHost: b.host.Stage.AllowHost,
+		Open: func(ctx context.Context, serial string) (mcp.Phone, error) { return b.open(ctx, serial) },
 		Devices: func(ctx context.Context, w io.Writer) error {
 			return answering(w).printDevices(ctx, b.host.Servers, false)
 		},
@@ -54,6 +58,13 @@ func (s *shell) mcp(c *cli.Context) error {
 			l, err := load(tool, in.Paths, in.Tasks)
 			if err != nil {
 				return err
+			}
+			for _, sc := range l.all() {
+				for name, place := range sc.HostSteps {
+					if !b.host.Stage.AllowHost {
+						return fmt.Errorf("%s: %s acts from this computer, which an MCP client may do only if the server is started with --allow-host", place, name)
+					}
+				}
 			}
 			r, err := tool.prepare(c, l)
 			if err != nil {

@@ -130,8 +130,9 @@ func (r *run) useFarm(c *cli.Context, link fleet.Link, l *loaded) error {
 		}
 	}
 	r.farm = fleet.Submission{Link: link, Overrides: l.options.Overrides, Tasks: l.options.Tasks,
-		NoCache: c.Bool("no-cache"), NoAnimations: c.Bool("no-animations"), Frames: true,
-		StepTimeout: c.Duration("step-timeout"), Timeout: c.Duration("timeout"),
+		Settings: fleet.Settings{NoCache: c.Bool("no-cache"), NoAnimations: c.Bool("no-animations"), Frames: true,
+			ShortenSleeps: c.Bool("shorten-sleeps"), ReplayOnly: replayOnly(c), Seed: seedOf(c),
+			StepTimeout: c.Duration("step-timeout"), Timeout: c.Duration("timeout")},
 		MaxCalls: c.Int("max-calls"), MaxTokens: c.Int("max-tokens")}
 	return nil
 }

@@ -6,11 +6,15 @@ import (
 	"image"
 	"image/jpeg"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
@@ -82,6 +86,59 @@ func TestFilesAndVariablesTravelAndSecretsAreNotStored(t *testing.T) {
 	assert.False(t, bytes.Contains(stored, []byte(secret)))
 }
 
+func TestExamplesAndTheRunsOwnValuesReachWorkers(t *testing.T) {
+	t.Parallel()
+	h, racks, both := newNATS(t, longLease), []*Rack{NewRack(t, Phones("a")...), NewRack(t, Phones("a")...)}, make(chan struct{})
+	release := sync.OnceFunc(func() { close(both) })
+	for i, rack := range racks {
+		rack.OnMark(func(*sim.Phone, string) sim.Fault {
+			if len(racks[1-i].Marks()) > 0 {
+				release()
+			}
+			<-both
+			return sim.Fault{}
+		})
+		h.worker(fmt.Sprint("w", i), rack)
+	}
+	dir := t.TempDir()
+	Write(t, dir, "users.csv", "user;pin\r\nada;007\r\nbob;2\r\ncy;3\r\n")
+	scenarios, err := script.LoadAll(Write(t, dir, "s.yaml", "android: {}\nexamples: users.csv\n"+
+		flow("runAdbShell: getprop mark ${row.user}-${row.pin} ${device.index} ${run.id} ${random.email}")), script.Options{})
+	require.NoError(t, err)
+	exit, results := submit(t.Context(), suite.Plan{Scenarios: scenarios}, Submission{Link: h.link, Settings: Settings{Seed: 7}}).end(t)
+	require.Equal(t, suite.ExitPassed, exit, "%+v", results[0].Failure)
+
+	var rows []string
+	indexes, runs := map[string]int{}, map[string]bool{}
+	for i, rack := range racks {
+		for _, mark := range rack.Marks() {
+			words := strings.Fields(mark)
+			rows, indexes[words[1]], runs[words[2]] = append(rows, words[0]), indexes[words[1]]|1<<i, true
+		}
+	}
+	assert.ElementsMatch(t, []string{"ada-007", "bob-2", "cy-3"}, rows)
+	assert.ElementsMatch(t, []int{1, 2}, []int{indexes["0"], indexes["1"]}, "each phone has one index of its own")
+	assert.Len(t, runs, 1)
+}
+
+func TestHostStepsGoOnlyToWorkersThatAllowThem(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer backend.Close()
+	h, scenarios := newNATS(t, longLease), load(t, "android: {}\n"+flow("http: "+backend.URL), nil)
+	h.worker("wary", NewRack(t, Phones("a")...))
+	exit, results := h.submit(suite.Plan{Scenarios: scenarios, Grace: 2 * time.Second}).end(t)
+	assert.Equal(t, suite.ExitUnreachable, exit)
+	assert.Contains(t, results[0].Failure.Message, "offered with --allow-host")
+	assert.Zero(t, requests.Load())
+
+	h.worker("trusting", NewRack(t, Phones("b")...))
+	_, results = h.submit(suite.Plan{Scenarios: scenarios}).end(t)
+	assert.Equal(t, []string{"s passed @b"}, Brief(results))
+	assert.EqualValues(t, 1, requests.Load())
+}
+
 func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 	t.Parallel()
 	h, model := newNATS(t, longLease), newModel(t)
@@ -89,7 +146,7 @@ func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 	var calls []int
 	for _, name := range []string{"first", "second"} {
 		kill := h.process(name, NewRack(t, signInPhone), model.Env())
-		tr := submit(t.Context(), suite.Plan{Scenarios: scenarios}, Submission{Link: h.link, Frames: true})
+		tr := submit(t.Context(), suite.Plan{Scenarios: scenarios}, Submission{Link: h.link, Settings: Settings{Frames: true}})
 		exit, results := tr.end(t)
 		require.Equal(t, suite.ExitPassed, exit, "%+v", results[0].Failure)
 		_, err := jpeg.Decode(bytes.NewReader(Bodies[event.Frame](&tr.Record)[0].JPEG))
@@ -106,7 +163,7 @@ func TestACapOnCallsCoversTheRun(t *testing.T) {
 	h.process("w", NewRack(t, signInPhone), model.Env())
 	sc := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)[0]
 	plan := suite.Plan{Scenarios: []*script.Scenario{sc, sc, sc, sc}}
-	exit, results := submit(t.Context(), plan, Submission{Link: h.link, NoCache: true, MaxCalls: 1}).end(t)
+	exit, results := submit(t.Context(), plan, Submission{Link: h.link, Settings: Settings{NoCache: true}, MaxCalls: 1}).end(t)
 	assert.Equal(t, suite.ExitFailed, exit)
 	assert.Equal(t, "the run passed its cap of 1 model calls", results[3].Failure.Message)
 	assert.Equal(t, 2, model.Calls())

@@ -1,7 +1,11 @@
 package fleet
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"droidscene/event"
@@ -10,20 +14,24 @@ import (
 
 // A claim is an attempt that a run has granted to a worker.
 type claim struct {
-	attempt *suite.Attempt
-	missed  int    // heartbeats since its worker last listed it
-	due     uint64 // once it is silent for a lease, the last report that could end it
+	attempt  *suite.Attempt
+	missed   int    // heartbeats since its worker last listed it
+	due      uint64 // once it is silent for a lease, the last report that could end it
+	lostFile error
 }
 
 // onReport deals with one report. Those of an attempt that has ended, or was given
 // up as lost, count for nothing.
-func (r *run) onReport(d delivery) {
+func (r *run) onReport(ctx context.Context, d delivery) {
 	r.read = d.sequence
 	if d.Request != nil {
 		r.send(d.Request.Inbox, r.decide(d.Claim, *d.Request))
 		return
 	}
 	c := r.claims[d.Claim]
+	if c != nil && d.File != "" {
+		r.saveFile(ctx, c, d.report)
+	}
 	if c == nil || d.Event == nil {
 		return
 	}
@@ -39,6 +47,15 @@ func (r *run) onReport(d delivery) {
 		if step, ok := body.(*event.StepEnded); ok {
 			r.addCost(step.Cost)
 		}
+	}
+}
+
+// saveFile fetches a file that the worker has pulled from its device.
+func (r *run) saveFile(ctx context.Context, c *claim, rep report) {
+	_, err := c.attempt.SaveFile(ctx, rep.File, func(w io.Writer) error { return r.takeFile(ctx, r.objects, rep.Object, rep.Parts, w) })
+	if err != nil {
+		c.lostFile = cmp.Or(c.lostFile, fmt.Errorf("the pulled file %s did not arrive: %w", rep.File, err))
+		c.attempt.Events.Warn("%v", c.lostFile)
 	}
 }
 
@@ -62,15 +79,20 @@ func (r *run) decide(id string, req request) answer {
 	}
 	attempt := r.claims[id].attempt
 	return answer{granted, &grant{
-		Bundle: r.bundles[attempt.Job.Scenario], Retry: attempt.Retry,
-		NoCache: r.NoCache, NoAnimations: r.NoAnimations, Frames: r.Frames, StepTimeout: r.StepTimeout, Timeout: r.Timeout,
+		Settings: r.Settings, Bundle: r.bundles[attempt.Job.Scenario], Retry: attempt.Retry, RunID: attempt.RunID, DeviceIndex: attempt.DeviceIndex,
 	}}
 }
 
 func (r *run) end(id string, outcome event.Attempt) {
-	attempt := r.claims[id].attempt
+	attempt, lostFile := r.claims[id].attempt, r.claims[id].lostFile
 	delete(r.claims, id)
-	if outcome.Status == event.Interrupted {
+	if lostFile != nil && outcome.Status == event.Passed {
+		outcome.Status, outcome.Failure = event.Failed, &event.Failure{Cause: event.CauseStep, Message: lostFile.Error()}
+		if errors.Is(lostFile, context.Canceled) {
+			outcome.Status, outcome.Failure = event.Interrupted, suite.Interrupted().Failure
+		}
+	}
+	if outcome.Status == event.Interrupted && !errors.Is(lostFile, context.Canceled) {
 		reason := r.reason
 		if reason.Status == "" {
 			reason = suite.Unfinished(event.CauseDevice, fmt.Sprintf("worker %s was stopped", attempt.Device.Worker))

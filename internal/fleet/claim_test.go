@@ -21,7 +21,7 @@ func TestMessagesThatComeTwiceOrLateCountForNothing(t *testing.T) {
 		return r.decide(claim, request{Job: 1, Number: numbers[claim], Device: suite.Device{Device: event.Device{Serial: serial}, Phone: serial}}).Decision
 	}
 	tell := func(claim string, number int, body any) {
-		r.onReport(delivery{report: report{Claim: claim, Number: number, Event: &event.Event{Body: body}}})
+		r.onReport(t.Context(), delivery{report: report{Claim: claim, Number: number, Event: &event.Event{Body: body}}})
 	}
 
 	require.Equal(t, granted, ask("first", "a"))

@@ -11,8 +11,9 @@ import (
 
 // A farm is what a run knows of the workers. It is the run's suite.DeviceSource.
 type farm struct {
-	serials []string
-	workers map[string]*workerState // by process
+	serials        []string
+	setupNeedsHost bool
+	workers        map[string]*workerState // by process
 }
 
 type workerState struct {
@@ -27,10 +28,14 @@ func newFarm(plan suite.Plan) *farm {
 	if all {
 		serials = nil
 	}
-	return &farm{serials: serials, workers: map[string]*workerState{}}
+	return &farm{serials: serials, setupNeedsHost: plan.Setup != nil && len(plan.Setup.HostSteps) > 0, workers: map[string]*workerState{}}
 }
 
-func (f *farm) Filter(sc *script.Scenario) suite.DeviceFilter { return suite.FilterOf(sc, f.serials) }
+func (f *farm) Filter(sc *script.Scenario) suite.DeviceFilter {
+	filter := suite.FilterOf(sc, f.serials)
+	filter.AllowHost = len(sc.HostSteps) > 0 || f.setupNeedsHost
+	return filter
+}
 
 func (f *farm) Missing(w suite.DeviceFilter) string {
 	devices := slices.DeleteFunc(f.devices(), func(d suite.Device) bool { return !d.Ready() })

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -121,11 +122,12 @@ func (h *natsServer) await(name string, start func()) {
 	<-heard
 }
 
-// worker starts one in this process.
+// worker starts one in this process. One whose name begins with "trusting" allows host steps.
 func (h *natsServer) worker(name string, rack *Rack, serials ...string) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	host := Host(h.t.TempDir(), rack.Addr())
+	host.Stage.AllowHost = strings.HasPrefix(name, "trusting")
 	h.await(name, func() {
 		go func() { ended <- Work(ctx, Worker{Link: h.link, Name: name, Host: host, Devices: serials}) }()
 	})

@@ -49,6 +49,15 @@ func (c *conn) getFile(ctx context.Context, store jetstream.ObjectStore, name st
 	return nil
 }
 
+// takeFile is getFile for a file that nobody else needs.
+func (c *conn) takeFile(ctx context.Context, store jetstream.ObjectStore, name string, parts int, to io.Writer) error {
+	err := c.getFile(ctx, store, name, parts, to)
+	for part := 0; part < parts && err == nil; part++ {
+		c.deleteObject(ctx, store, partName(name, part))
+	}
+	return err
+}
+
 func (c *conn) putObject(ctx context.Context, store jetstream.ObjectStore, name string, data []byte) error {
 	const usualChunk = 128 << 10
 	return c.transfer(ctx, func(ctx context.Context, progress func()) error {

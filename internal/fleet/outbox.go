@@ -3,18 +3,22 @@ package fleet
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
+	"fmt"
+	"io"
+	"os"
 	"sync"
 
 	"droidscene/event"
+	"droidscene/internal/play"
 )
 
 // An outbox sends one attempt's events to its run, in order. While NATS is
 // away the attempt goes on until the outbox is full, and then waits.
 type outbox struct {
 	run   *remoteRun
-	claim string
-	queue chan event.Event
+	queue chan report
 	sent  chan error
 
 	mu     sync.Mutex
@@ -23,15 +27,16 @@ type outbox struct {
 
 // newOutbox calls abort if an event cannot be sent, since the attempt could never count.
 func newOutbox(rr *remoteRun, claim string, abort func()) *outbox {
-	o := &outbox{run: rr, claim: claim, queue: make(chan event.Event, 256), sent: make(chan error)}
+	o := &outbox{run: rr, queue: make(chan report, 256), sent: make(chan error)}
 	go func() {
 		var err error
 		number := 0
-		for e := range o.queue {
+		for rep := range o.queue {
 			if number++; err != nil {
 				continue
 			}
-			if err = o.send(rr.alive, number, e); err != nil {
+			rep.Claim, rep.Number = claim, number
+			if err = o.send(rr.alive, rep); err != nil {
 				abort()
 			}
 		}
@@ -41,10 +46,49 @@ func newOutbox(rr *remoteRun, claim string, abort func()) *outbox {
 }
 
 func (o *outbox) sink(e event.Event) {
+	rep := report{Event: &e}
+	if frame, ok := e.Body.(*event.Frame); ok {
+		rep.JPEG = frame.JPEG
+	}
+	o.add(rep)
+}
+
+// fileSaver sends each pulled file to the run. A copy stays in dir, for the scenario's later steps.
+func (o *outbox) fileSaver(dir string) play.FileSaver {
+	return func(ctx context.Context, name string, write func(io.Writer) error) (string, error) {
+		path, err := play.SaveUnder(dir)(ctx, name, write)
+		if err != nil {
+			return "", err
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		rep, err := o.upload(ctx, report{File: name}, file)
+		if err != nil {
+			return "", fmt.Errorf("cannot send %s to the run: %w", name, err)
+		}
+		o.add(rep)
+		return path, nil
+	}
+}
+
+// upload stores content, and has rep name it.
+func (o *outbox) upload(ctx context.Context, rep report, content io.Reader) (report, error) {
+	objects, err := o.run.objects(ctx)
+	if err == nil {
+		rep.Object = rand.Text()
+		rep.Parts, err = o.run.putFile(ctx, objects, rep.Object, content)
+	}
+	return rep, err
+}
+
+func (o *outbox) add(rep report) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.closed {
-		o.queue <- e
+		o.queue <- rep
 	}
 }
 
@@ -52,7 +96,7 @@ func (o *outbox) sink(e event.Event) {
 func (o *outbox) close(attempt event.Attempt) error {
 	o.mu.Lock()
 	o.closed = true
-	o.queue <- event.Event{Body: &event.AttemptEnded{Attempt: attempt}}
+	o.queue <- report{Event: &event.Event{Body: &event.AttemptEnded{Attempt: attempt}}}
 	close(o.queue)
 	o.mu.Unlock()
 	return <-o.sent
@@ -60,25 +104,16 @@ func (o *outbox) close(attempt event.Attempt) error {
 
 // send puts a report in the object store if it is too large for a message. Most
 // frames are not, which matters on a cluster: reading an object takes a new consumer.
-func (o *outbox) send(ctx context.Context, number int, e event.Event) error {
-	rr, rep := o.run, report{Claim: o.claim, Number: number, Event: &e}
-	if frame, ok := e.Body.(*event.Frame); ok {
-		rep.JPEG = frame.JPEG
-	}
+func (o *outbox) send(ctx context.Context, rep report) error {
 	data, err := json.Marshal(rep)
 	if err != nil {
 		return err
 	}
-	if len(data) <= rr.messageLimit() {
-		return rr.store(ctx, rr.id.reportSubject(), json.RawMessage(data))
+	if len(data) <= o.run.messageLimit() {
+		return o.run.store(ctx, o.run.id.reportSubject(), json.RawMessage(data))
 	}
-	rep = report{Claim: o.claim, Number: number}
-	objects, err := rr.objects(ctx)
-	if err != nil {
+	if rep, err = o.upload(ctx, report{Claim: rep.Claim, Number: rep.Number}, bytes.NewReader(data)); err != nil {
 		return err
 	}
-	if rep.Parts, err = rr.putFile(ctx, objects, rep.object(), bytes.NewReader(data)); err != nil {
-		return err
-	}
-	return rr.store(ctx, rr.id.reportSubject(), rep)
+	return o.run.store(ctx, o.run.id.reportSubject(), rep)
 }

@@ -64,11 +64,12 @@ type report struct {
 	Number int          `json:"number,omitempty"` // from 1 within the claim; a message may be stored twice
 	Event  *event.Event `json:"event,omitempty"`
 	JPEG   []byte       `json:"jpeg,omitempty"` // of a frame
-	// Parts, if not 0, says that the whole report is in the object store, being too large for a message.
-	Parts int `json:"parts,omitempty"`
+	// File names a file that a step has pulled, in place of an event.
+	File string `json:"file,omitempty"`
+	// Object, in so many Parts, holds the file, or else the whole report, if that is too large for a message.
+	Object string `json:"object,omitempty"`
+	Parts  int    `json:"parts,omitempty"`
 }
-
-func (r report) object() string { return r.Claim + "-" + strconv.Itoa(r.Number) }
 
 // A request asks to run a ticket's job. It is repeated until it is answered.
 type request struct {
@@ -96,19 +97,18 @@ const (
 
 // A grant is all that a worker learns about an attempt.
 type grant struct {
-	Bundle       bundle        `json:"bundle"`
-	Retry        bool          `json:"retry,omitempty"`
-	NoCache      bool          `json:"no_cache,omitempty"`
-	NoAnimations bool          `json:"no_animations,omitempty"`
-	Frames       bool          `json:"frames,omitempty"`
-	StepTimeout  time.Duration `json:"step_timeout_ns,omitempty"`
-	Timeout      time.Duration `json:"timeout_ns,omitempty"`
+	Settings
+	Bundle      bundle `json:"bundle"`
+	Retry       bool   `json:"retry,omitempty"`
+	RunID       string `json:"run_id"`
+	DeviceIndex int    `json:"device_index"`
 }
 
 // A bundle is what a scenario is loaded from.
 type bundle struct {
 	File      string            `json:"file"`
-	Files     map[string]upload `json:"files"` // by name
+	Row       int               `json:"row,omitempty"` // of its examples
+	Files     map[string]upload `json:"files"`         // by name
 	Variables map[string]string `json:"variables,omitempty"`
 	Overrides script.Overrides  `json:"overrides,omitempty"`
 	Tasks     []string          `json:"tasks,omitempty"`

@@ -113,13 +113,10 @@ func (rc *receiver) decode(ctx context.Context, message jetstream.Msg) (delivery
 		return delivery{sequence: d.sequence}, nil
 	}
 	rc.numbers[d.Claim] = d.Number
-	if d.Parts > 0 {
+	if d.Parts > 0 && d.File == "" {
 		var data bytes.Buffer
-		if err := rc.getFile(ctx, rc.objects, d.object(), d.Parts, &data); err != nil {
+		if err := rc.takeFile(ctx, rc.objects, d.Object, d.Parts, &data); err != nil {
 			return d, err
-		}
-		for part := range d.Parts {
-			rc.deleteObject(ctx, rc.objects, partName(d.object(), part))
 		}
 		if err := json.Unmarshal(data.Bytes(), &d.report); err != nil {
 			return d, fmt.Errorf("%w: %w", errUnreadable, err)

@@ -138,7 +138,7 @@ func baseName(name string) string {
 // load reads a submitted scenario, which can see its own variables and files and none of this host's.
 func (b bundle) load(paths map[string]string) (*script.Scenario, error) {
 	return script.Load(b.File, script.Options{
-		Overrides: b.Overrides, Tasks: b.Tasks,
+		Overrides: b.Overrides, Tasks: b.Tasks, Row: b.Row,
 		LookupEnv: func(name string) (string, bool) {
 			value, ok := b.Variables[name]
 			return value, ok

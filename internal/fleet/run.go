@@ -89,7 +89,7 @@ func (r *run) loop(interruptible context.Context) error {
 			r.onHeartbeat(heartbeat)
 			r.scheduler.SetDevices(r.farm.devices())
 		case d := <-reports:
-			r.onReport(d)
+			r.onReport(interruptible, d)
 		case <-ticker.C:
 			err = r.tick(interruptible)
 		case <-interrupt:

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -147,7 +149,7 @@ func (w *worker) claim(ctx context.Context, rr *remoteRun, req request) decision
 	name := fmt.Sprintf("%s on %s", a.Grant.Bundle.File, req.Device.Serial)
 	w.log("%s: started", name)
 	out := newOutbox(rr, id, cancel)
-	attempt := w.attempt(ctx, rr, req.Device, *a.Grant, out.sink)
+	attempt := w.attempt(ctx, rr, req.Device, *a.Grant, out)
 	w.sendHeartbeat() // the run should hear of a device set aside before it hands the job out again
 	if err := out.close(attempt); err != nil {
 		w.log("%s: %s, but its run could not be told: %v", name, attempt.Status, err)
@@ -183,8 +185,8 @@ func (rr *remoteRun) ask(ctx context.Context, id string, req request) answer {
 }
 
 // attempt runs a granted scenario. Of the job's settings only those named here
-// reach the stage: the adb server and the model settings are this worker's.
-func (w *worker) attempt(ctx context.Context, rr *remoteRun, d suite.Device, given grant, events event.Sink) event.Attempt {
+// reach the stage: the adb server, the model settings and AllowHost are this worker's.
+func (w *worker) attempt(ctx context.Context, rr *remoteRun, d suite.Device, given grant, out *outbox) event.Attempt {
 	paths, err := rr.download(ctx, given.Bundle)
 	if ctx.Err() != nil {
 		return suite.Interrupted()
@@ -195,8 +197,12 @@ func (w *worker) attempt(ctx context.Context, rr *remoteRun, d suite.Device, giv
 	if err != nil {
 		return suite.Unfinished(event.CauseStep, fmt.Sprintf("worker %s cannot load the scenario: %v", w.Name, err))
 	}
+	pulled := filepath.Join(rr.dir, "pulled-"+rand.Text())
+	defer os.RemoveAll(pulled)
 	return w.pool.Play(ctx, d, sc, func(s *play.Stage) {
-		s.Guest, s.Events, s.Retry, s.Frames = true, events, given.Retry, given.Frames
+		s.Remote, s.Events, s.Retry, s.Frames = true, out.sink, given.Retry, given.Frames
+		s.RunID, s.DeviceIndex, s.Seed, s.SaveFile = given.RunID, given.DeviceIndex, given.Seed, out.fileSaver(pulled)
+		s.ShortenSleeps, s.ReplayOnly = given.ShortenSleeps, s.ReplayOnly || given.ReplayOnly
 		s.StepTimeout, s.Timeout = given.StepTimeout, given.Timeout
 		s.Device.NoAnimations = s.Device.NoAnimations || given.NoAnimations
 		if s.Store, s.Confirm = w.cache, nil; given.NoCache {

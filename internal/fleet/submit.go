@@ -26,10 +26,21 @@ type Submission struct {
 	Overrides script.Overrides
 	Tasks     []string
 
-	NoCache, NoAnimations, Frames bool
-	StepTimeout, Timeout          time.Duration
+	Settings
 	// MaxCalls and MaxTokens stop the run once the steps reported have used more.
 	MaxCalls, MaxTokens int
+}
+
+// Settings are the flags of a run that its workers apply.
+type Settings struct {
+	NoCache       bool          `json:"no_cache,omitempty"`
+	NoAnimations  bool          `json:"no_animations,omitempty"`
+	Frames        bool          `json:"frames,omitempty"`
+	ShortenSleeps bool          `json:"shorten_sleeps,omitempty"`
+	ReplayOnly    bool          `json:"replay_only,omitempty"`
+	Seed          uint64        `json:"seed,omitempty"`
+	StepTimeout   time.Duration `json:"step_timeout_ns,omitempty"`
+	Timeout       time.Duration `json:"timeout_ns,omitempty"`
 }
 
 // Run is suite.Run on the devices of a farm's workers. A *suite.UsageError
@@ -75,7 +86,7 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 func (r *run) makeBundles(plan suite.Plan) (files []string) {
 	numbers := map[string]int{}
 	add := func(sc *script.Scenario, tasks []string) {
-		b := bundle{File: sc.Job.File, Files: map[string]upload{}, Variables: sc.Variables(), Overrides: r.Overrides, Tasks: tasks}
+		b := bundle{File: sc.Job.File, Row: sc.Row, Files: map[string]upload{}, Variables: sc.Variables(), Overrides: r.Overrides, Tasks: tasks}
 		for _, name := range sc.Files() {
 			if _, known := numbers[name]; !known {
 				numbers[name], files = len(files), append(files, name)

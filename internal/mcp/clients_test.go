@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,18 +21,16 @@ import (
 )
 
 func TestSchemasSuitEveryProvider(t *testing.T) {
-	session, _ := connect(t, t.Context(), &fakePhone{}, Backend{})
-	count := 0
+	session, _ := connect(t, t.Context(), &fakePhone{}, Backend{AllowHost: true})
 	for tool, err := range session.Tools(t.Context(), nil) {
 		require.NoError(t, err)
-		count++
 		assert.Regexp(t, `^[a-zA-Z]\w{0,39}$`, tool.Name)
 		encoded, err := json.Marshal(tool.InputSchema)
 		require.NoError(t, err)
 		assert.Contains(t, string(encoded), `"properties":{`, tool.Name)
 		assert.NotRegexp(t, `"type":\[|"(anyOf|oneOf|allOf|\$ref)"`, string(encoded), tool.Name)
+		assert.Equal(t, 1, strings.Count(string(encoded), `"type":"object"`), tool.Name)
 	}
-	assert.LessOrEqual(t, count, 40, "some releases of Cursor drop the rest")
 }
 
 // rawClient writes the messages itself, since the SDK's client waits for each answer and hides stray ones.

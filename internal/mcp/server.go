@@ -24,6 +24,7 @@ type Phone interface {
 	// Do replaces each ${NAME} in args, checks them and runs the step.
 	Do(ctx context.Context, def *action.Def, args action.Args) (any, error)
 	Screenshot(ctx context.Context) (*screen.Frame, error)
+	PrintViews(ctx context.Context, w io.Writer) error
 	Serial() string
 	// Close restores the device and unlocks it.
 	Close() error
@@ -36,6 +37,8 @@ type Backend struct {
 	Devices func(ctx context.Context, w io.Writer) error
 	Check   func(ctx context.Context, w io.Writer, paths []string) error
 	Run     func(ctx context.Context, w io.Writer, r Run) error
+	// AllowHost offers the steps that act on this computer: http and runHost.
+	AllowHost bool
 	// Idle is how long a phone is kept from other runs after the last call; default 2 minutes.
 	Idle time.Duration
 	// ProgressEvery is how often a client that asks for progress hears of a call under way; default 5 seconds.
@@ -89,7 +92,8 @@ func Serve(ctx context.Context, b Backend, transport mcp.Transport) error {
 			return next(call, method, request)
 		}
 	})
-	addStepTools(server, phones)
+	addStepTools(server, phones, b.AllowHost)
+	addScreenTools(server, phones)
 	addCommandTools(server, b, phones)
 	err := server.Run(ctx, calls)
 	// Joined to the reason for the stop, a failure to restore would pass for a plain end.

@@ -35,6 +35,8 @@ func (c *fakePhone) open(_ context.Context, device string) (Phone, error) {
 	return c, nil
 }
 
+func (c *fakePhone) PrintViews(context.Context, io.Writer) error { return nil }
+
 func (c *fakePhone) Serial() string { return c.serial }
 
 func (c *fakePhone) Do(ctx context.Context, _ *action.Def, args action.Args) (any, error) {
@@ -68,7 +70,7 @@ func call(t *testing.T, session *mcp.ClientSession, tool, args string) (string, 
 func echo(_ context.Context, args action.Args) (any, error) { return args["value"], nil }
 
 func TestEveryStepIsAToolWithItsParameters(t *testing.T) {
-	session, _ := connect(t, t.Context(), &fakePhone{}, Backend{})
+	session, _ := connect(t, t.Context(), &fakePhone{}, Backend{AllowHost: true})
 	schemas := map[string]*jsonschema.Schema{}
 	for tool, err := range session.Tools(t.Context(), nil) {
 		require.NoError(t, err)
@@ -88,6 +90,24 @@ func TestEveryStepIsAToolWithItsParameters(t *testing.T) {
 	require.Equal(t, []string{"locate"}, schemas["aiTap"].Required)
 	require.Contains(t, schemas["aiScroll"].Properties["direction"].Enum, "down")
 	require.Equal(t, []string{"paths"}, schemas["run"].Required)
+}
+
+func TestHostStepsNeedTheFlag(t *testing.T) {
+	phone := &fakePhone{do: echo}
+	session, _ := connect(t, t.Context(), phone, Backend{})
+	for _, tool := range []string{"http", "runHost"} {
+		_, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool})
+		require.ErrorContains(t, err, "unknown tool")
+	}
+	require.Zero(t, phone.opened.Load())
+}
+
+func TestMappingsMayComeAsJSONText(t *testing.T) {
+	session, _ := connect(t, t.Context(), &fakePhone{do: func(_ context.Context, args action.Args) (any, error) { return args, nil }}, Backend{AllowHost: true})
+	text, _ := call(t, session, "http", `{"headers": {"A": "b"}, "json": "{\"id\": 12345678901234567890}"}`)
+	require.Equal(t, `{"headers":{"A":"b"},"json":{"id":12345678901234567890}}`, text)
+	text, _ = call(t, session, "http", `{"json": "{id: 1}"}`)
+	require.Equal(t, `"json" must be written as JSON`, text)
 }
 
 func TestAPhoneIsKeptUntilAnotherOrARunNeedsIt(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -24,26 +25,28 @@ var (
 	showParam   = action.Param{Name: "screenshot", Kind: action.Flag, Help: "whether to return a picture of the screen afterwards"}
 )
 
-// forScenarios are the parameters that mean nothing without a cache, pop-up rules or a report.
-var forScenarios = map[string]bool{"cacheable": true, "popups": true, "errorMessage": true}
+// forScenarios are the parameters that mean nothing without a cache, pop-up rules, named results or a report.
+var forScenarios = map[string]bool{"cacheable": true, "popups": true, "errorMessage": true, "secret": true, "values": true}
 
-func addStepTools(server *mcp.Server, phones *phoneSession) {
+func addStepTools(server *mcp.Server, phones *phoneSession, allowHost bool) {
 	for _, def := range action.Builtin {
-		if def.Name == action.Record {
-			continue // the screenshot tool stands in for it
+		if def.Name == action.Record || def.Host && !allowHost { // the screenshot tool stands in for Record
+			continue
 		}
 		server.AddTool(&mcp.Tool{Name: def.Key(), Description: def.Help, InputSchema: inputSchema(def),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly(def)}},
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: def.Effect == action.NoEffect && def.Name != action.Pull}},
 			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 				return phones.step(ctx, def, request.Params.Arguments), nil
 			})
 	}
+}
 
-	type screenshot struct {
+func addScreenTools(server *mcp.Server, phones *phoneSession) {
+	type onDevice struct {
 		Device string `json:"device,omitempty" jsonschema:"the device's serial; later calls keep to it"`
 	}
 	mcp.AddTool(server, &mcp.Tool{Name: "screenshot", Description: "Return a picture of the screen.", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
-		func(ctx context.Context, _ *mcp.CallToolRequest, in screenshot) (*mcp.CallToolResult, any, error) {
+		func(ctx context.Context, _ *mcp.CallToolRequest, in onDevice) (*mcp.CallToolResult, any, error) {
 			var result mcp.CallToolResult
 			err := phones.with(ctx, in.Device, func(phone Phone) (err error) {
 				result.Content, err = picture(ctx, phone)
@@ -51,20 +54,22 @@ func addStepTools(server *mcp.Server, phones *phoneSession) {
 			})
 			return &result, nil, err
 		})
+	mcp.AddTool(server, &mcp.Tool{Name: "views", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+		Description: "List the text, id and state of the views on the screen, for tapOn and assertVisible."},
+		textTool(func(ctx context.Context, w io.Writer, in onDevice) error {
+			return phones.with(ctx, in.Device, func(phone Phone) error { return phone.PrintViews(ctx, w) })
+		}))
 }
 
-// readOnly reports whether the step leaves the device as it is.
-func readOnly(def *action.Def) bool {
-	switch def.Name {
-	case action.WaitFor, action.AssertVisible, action.AssertNotVisible, action.Sleep:
-		return true
-	}
-	return def.Result && def.Name != action.RunAdbShell
-}
+// showsScreen reports whether a step's answer has a picture unless the client says otherwise.
+func showsScreen(def *action.Def) bool { return !def.Result && def.Name != action.Compute }
+
+// takesJSON reports whether a parameter is offered as text, since providers refuse an object with no fixed keys.
+func takesJSON(p action.Param) bool { return p.Kind == action.TextMap || p.Kind == action.Data }
 
 func inputSchema(def *action.Def) *jsonschema.Schema {
 	show := showParam
-	show.Default = !def.Result
+	show.Default = showsScreen(def)
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range append(def.Params[:len(def.Params):len(def.Params)], deviceParam, show) {
 		if forScenarios[p.Name] {
@@ -72,6 +77,9 @@ func inputSchema(def *action.Def) *jsonschema.Schema {
 		}
 		if p.Kind == action.Demand { // Gemini and Cursor take one type only; a mapping still works
 			p.Kind, p.Help = action.Text, "what to read, and the shape of the JSON to give it in"
+		}
+		if takesJSON(p) {
+			p.Kind, p.Help = action.Text, p.Help+", written as JSON"
 		}
 		schema.Properties[p.Name] = script.ParamSchema(p)
 		schema.PropertyOrder = append(schema.PropertyOrder, p.Name)
@@ -85,16 +93,21 @@ func inputSchema(def *action.Def) *jsonschema.Schema {
 // step runs one step. It shows the screen after an action and after any failure, unless the client says otherwise.
 func (s *phoneSession) step(ctx context.Context, def *action.Def, raw json.RawMessage) *mcp.CallToolResult {
 	var args action.Args
-	if len(raw) > 0 {
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.UseNumber() // a card number has more digits than a float64
-		if decoder.Decode(&args) != nil {
-			return answer("", errors.New("the arguments must be a JSON object"))
+	if len(raw) > 0 && !decode(raw, &args) {
+		return answer("", errors.New("the arguments must be a JSON object"))
+	}
+	for _, p := range def.Params {
+		var value any
+		if text, isText := args[p.Name].(string); isText && takesJSON(p) {
+			if !decode([]byte(text), &value) {
+				return answer("", fmt.Errorf("%q must be written as JSON", p.Name))
+			}
+			args[p.Name] = value
 		}
 	}
 	device, deviceErr := take(args, deviceParam, "")
 	showGiven := args[showParam.Name] != nil
-	show, showErr := take(args, showParam, !def.Result)
+	show, showErr := take(args, showParam, showsScreen(def))
 	if err := errors.Join(deviceErr, showErr); err != nil {
 		return answer("", err)
 	}
@@ -106,7 +119,7 @@ func (s *phoneSession) step(ctx context.Context, def *action.Def, raw json.RawMe
 		if _, badArguments := errors.AsType[*action.ParamError](err); badArguments || ctx.Err() != nil || errors.Is(err, adb.ErrUnreachable) {
 			return err
 		}
-		if show || err != nil && !showGiven {
+		if show || err != nil && !showGiven && !def.Host && def.Name != action.Compute {
 			// The step has happened: failing it for lack of a picture would make the client repeat it.
 			var pictureErr error
 			if shown, pictureErr = picture(ctx, phone); pictureErr != nil {
@@ -118,6 +131,12 @@ func (s *phoneSession) step(ctx context.Context, def *action.Def, raw json.RawMe
 	result := answer(describe(value, err), err)
 	result.Content = append(result.Content, shown...)
 	return result
+}
+
+func decode(data []byte, into any) bool {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber() // a card number has more digits than a float64
+	return json.Valid(data) && decoder.Decode(into) == nil
 }
 
 // take removes one of the tools' own parameters from a step's arguments.

@@ -180,7 +180,7 @@ func TestTheCache(t *testing.T) {
 	dir := t.TempDir()
 	own := "agent: {cache: {cacheDir: '" + dir + "'}}\n" + tasks
 	for _, guest := range []bool{true, false} {
-		th.stage.Guest = guest
+		th.stage.Remote = guest
 		calls(own)
 		written, err := os.ReadDir(dir)
 		require.NoError(t, err)

@@ -31,9 +31,9 @@ type Stage struct {
 	Getenv func(string) string // for model settings only; nil means os.Getenv
 	Gate   *adapters.Gate      // may be nil
 
-	Store replay.Store // nil switches replay off
-	Retry bool         // write the cache, but do not read it
-	Guest bool         // the scenario came from another host, so its cacheDir is ignored
+	Store  replay.Store // nil switches replay off
+	Retry  bool         // write the cache, but do not read it
+	Remote bool         // the scenario came from another host, so its cacheDir is ignored
 
 	ShortenSleeps bool
 	ReplayOnly    bool // make no model call
@@ -50,6 +50,8 @@ type Stage struct {
 	Events  event.Sink
 	Frames  bool // emit pictures too
 	Confirm func(ctx context.Context, message string) error
+
+	SaveFile FileSaver // for pullFile
 
 	Timeout, StepTimeout time.Duration // defaults for a scenario that sets none
 	Patience             loop.Patience
@@ -206,7 +208,7 @@ func openCache(ctx context.Context, sc *script.Scenario, stage Stage) *replay.Ca
 	case strategy == "read-only":
 		mode = replay.ReadOnly
 	}
-	if sc.Cache.Dir != "" && !stage.Guest {
+	if sc.Cache.Dir != "" && !stage.Remote {
 		store = replay.Dir(sc.Cache.Dir)
 	}
 	cache := replay.Open(ctx, store, sc.Cache.ID, mode, stage.warn)

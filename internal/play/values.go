@@ -34,7 +34,7 @@ func Permit(sc *script.Scenario, stage Stage) error {
 	for _, name := range []string{action.RunHost, action.HTTP} {
 		switch place, used := sc.HostSteps[name]; {
 		case !used || stage.AllowHost:
-		case stage.Guest:
+		case stage.Remote:
 			return fmt.Errorf("%s: %s acts from the worker's computer, and this worker does not allow that; start it with --allow-host", place, name)
 		case name == action.RunHost:
 			return fmt.Errorf("%s: runHost runs a program on this computer; allow that with --allow-host", place)

@@ -16,6 +16,8 @@ type Device struct {
 	event.Device
 	Server string `json:"server"`           // the address of its adb server
 	Worker string `json:"worker,omitempty"` // on a farm, the worker that offers it
+	// AllowHost says that its worker allows steps that act from the worker's own computer.
+	AllowHost bool `json:"allow_host,omitempty"`
 	// Phone is the same for all the serials of one phone.
 	Phone string `json:"phone"`
 	// Problem says why it cannot be used now, and what to do about it.
@@ -55,10 +57,11 @@ func CompareDevices(a, b Device) int {
 
 // A DeviceFilter says which devices can run a job. An empty field leaves it open.
 type DeviceFilter struct {
-	Key      string          `json:"key,omitempty"`
-	Serials  []string        `json:"serials,omitempty"`
-	Servers  []string        `json:"servers,omitempty"`
-	Requires script.Requires `json:"requires,omitzero"`
+	Key       string          `json:"key,omitempty"`
+	Serials   []string        `json:"serials,omitempty"`
+	Servers   []string        `json:"servers,omitempty"`
+	Requires  script.Requires `json:"requires,omitzero"`
+	AllowHost bool            `json:"allow_host,omitempty"`
 }
 
 // FilterOf combines a scenario's requirements with the serials chosen for the run. Its deviceId wins.
@@ -71,7 +74,7 @@ func FilterOf(sc *script.Scenario, serials []string) DeviceFilter {
 
 // selects reports whether d is among those asked for, whatever its properties.
 func (f DeviceFilter) selects(d Device) bool {
-	return (f.Key == "" || f.Key == d.Key()) &&
+	return (f.Key == "" || f.Key == d.Key()) && (d.AllowHost || !f.AllowHost) &&
 		(len(f.Serials) == 0 || slices.Contains(f.Serials, d.Serial)) &&
 		(len(f.Servers) == 0 || slices.Contains(f.Servers, d.Server))
 }
@@ -91,6 +94,9 @@ func (f DeviceFilter) String() string {
 	text := strings.TrimSpace("device " + strings.Join(f.Serials, " or "))
 	if !f.Requires.IsZero() {
 		text += " with " + f.Requires.String()
+	}
+	if f.AllowHost {
+		text += " that is offered with --allow-host, as http and runHost need"
 	}
 	return text
 }

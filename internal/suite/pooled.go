@@ -80,7 +80,7 @@ func (p *Pool) update(server *adb.Server, list []adb.Listing) {
 
 // findOrAdd returns the record for a listing, which may be new.
 func (p *Pool) findOrAdd(server *adb.Server, listing adb.Listing) *pooledDevice {
-	d := Device{Server: address(server), Worker: p.options.Worker}
+	d := Device{Server: address(server), Worker: p.options.Worker, AllowHost: p.host.Stage.AllowHost}
 	d.Serial, d.Host = listing.Serial, d.Worker
 	if m := p.byKey[d.Key()]; m != nil {
 		return m

@@ -107,7 +107,8 @@ func (r *runner) dispatch(ctx context.Context, d Device, worst int) {
 	attempt := r.scheduler.Begin(job, d)
 	go func() {
 		r.ended <- outcome{attempt, r.pool.Play(ctx, d, attempt.Job.Scenario, func(s *play.Stage) {
-			s.Retry, s.Events = attempt.Retry, attempt.Events
+			s.Retry, s.Events, s.SaveFile = attempt.Retry, attempt.Events, attempt.SaveFile
+			s.RunID, s.DeviceIndex = attempt.RunID, attempt.DeviceIndex
 		})}
 	}()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"droidscene/event"
+	"droidscene/internal/play"
 	"droidscene/internal/script"
 )
 
@@ -25,6 +26,7 @@ type Scheduler struct {
 	plan      Plan
 	source    DeviceSource
 	scenarios []repetition
+	runID     string
 	history   *history
 	began     time.Time
 
@@ -66,8 +68,10 @@ type Attempt struct {
 	Device Device
 	// DeviceIndex numbers the run's phones from 0, in the order of their first attempts.
 	DeviceIndex int
-	Retry       bool       // an earlier attempt failed, so the cache is not to be trusted
-	Events      event.Sink // for what happens during the attempt
+	RunID       string
+	SaveFile    play.FileSaver // keeps a file in the attempt's own output folder
+	Retry       bool           // an earlier attempt failed, so the cache is not to be trusted
+	Events      event.Sink     // for what happens during the attempt
 
 	acted atomic.Bool
 }
@@ -79,8 +83,9 @@ func (a *Attempt) AssumeActed() { a.acted.Store(true) }
 func NewScheduler(plan Plan, source DeviceSource) *Scheduler {
 	plan.Grace = cmp.Or(plan.Grace, defaultGrace)
 	s := &Scheduler{
-		plan: plan, source: source, began: time.Now(), scenarios: repeated(plan.Scenarios, plan.Repeat),
-		queues: map[string]*Queue{}, running: map[string]*Attempt{},
+		plan: plan, source: source, began: time.Now(), runID: play.NewRunID(),
+		scenarios: repeated(plan.Scenarios, plan.Repeat),
+		queues:    map[string]*Queue{}, running: map[string]*Attempt{},
 		seen: map[string]bool{}, assigned: map[int]map[string]bool{}, indexes: map[string]int{}, prepared: map[string]bool{},
 	}
 	plan.Events.Emit(&plan.Started)
@@ -157,7 +162,7 @@ func (s *Scheduler) Begin(j *Job, d Device) *Attempt {
 	if _, known := s.indexes[d.Phone]; !known {
 		s.indexes[d.Phone] = len(s.indexes)
 	}
-	a := &Attempt{Job: j, Device: d, DeviceIndex: s.indexes[d.Phone]}
+	a := &Attempt{Job: j, Device: d, DeviceIndex: s.indexes[d.Phone], RunID: s.runID}
 	a.Retry = slices.ContainsFunc(j.attempts, func(outcome event.Attempt) bool { return outcome.Status == event.Failed })
 	sink := s.plan.Events.For(j.ID, len(j.attempts)+1)
 	a.Events = func(e event.Event) {
@@ -168,6 +173,7 @@ func (s *Scheduler) Begin(j *Job, d Device) *Attempt {
 			sink(e)
 		}
 	}
+	a.SaveFile = s.fileSaver(a)
 	s.running[d.Phone] = a
 	a.Events.Emit(&event.AttemptStarted{Device: d.Device})
 	return a

@@ -32,7 +32,7 @@ type Plan struct {
 	FailFast   bool
 	Concurrent int // scenarios at once; 0 means one on each device
 
-	// RunDir is where past times and results are kept; "" keeps none.
+	// RunDir is where past results and pulled files are kept; "" keeps no results.
 	RunDir string
 	// Started is the run's first event.
 	Started event.RunStarted
@@ -48,7 +48,7 @@ type Host struct {
 	// Servers are its adb servers, at least one. The first one's Serial
 	// (ANDROID_SERIAL) is the choice of device when there is no other.
 	Servers []*adb.Server
-	// Stage is the pattern for every attempt, which fills in Server, Serial, Retry and Events.
+	// Stage is the pattern for every attempt, which fills in what is its own, such as Serial and Events.
 	Stage play.Stage
 	// LockDir holds the devices' lock files; "" is the one that all processes share.
 	LockDir string
