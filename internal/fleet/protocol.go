@@ -3,7 +3,6 @@ package fleet
 import (
 	"regexp"
 	"strconv"
-	"time"
 
 	"droidscene/event"
 	"droidscene/internal/script"
