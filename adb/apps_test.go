@@ -169,3 +169,13 @@ func TestPush(t *testing.T) {
 	assert.ErrorContains(t, err, "cannot write /system/one.jpg")
 	assert.NotErrorIs(t, err, adb.ErrUnreachable)
 }
+
+func TestIsSystem(t *testing.T) {
+	t.Parallel()
+	for _, pkg := range []string{"android", sim.LauncherApp, "com.google.android.apps.nexuslauncher", "com.sec.android.app.launcher", "com.miui.home", "com.google.android.permissioncontroller"} {
+		assert.True(t, adb.IsSystem(pkg), pkg)
+	}
+	for _, pkg := range []string{"", sim.App, sim.SettingsApp, "com.example.launcher", "com.android.chrome"} {
+		assert.False(t, adb.IsSystem(pkg), pkg)
+	}
+}

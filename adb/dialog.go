@@ -3,6 +3,7 @@ package adb
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,15 +37,20 @@ func NotResponding(f *screen.Frame) string {
 	return ""
 }
 
-// homeScreens are in the foreground without being under test.
-var homeScreens = []string{"com.android.systemui", "com.android.launcher3", "com.google.android.apps.nexuslauncher"}
+// systemPackage matches the home screens of the common makers, and the parts of Android that come to the front by themselves.
+var systemPackage = regexp.MustCompile(`^(?:android|system|com\.android\.(?:systemui|phone|intentresolver)|com\.(?:miui|sonymobile|sonyericsson)\.home|` +
+	`com\.(?:google\.)?android\.(?:permissioncontroller|packageinstaller|gms)|` +
+	`(?:com\.(?:android|google|sec|huawei|hihonor|mi|oppo|bbk|motorola|nothing|amazon|asus|transsion)|net\.oneplus)\.[\w.]*launcher\w*)$`)
+
+// IsSystem reports whether a package is a home screen or a part of Android, and so not under test merely for being in the foreground.
+func IsSystem(pkg string) bool { return systemPackage.MatchString(pkg) }
 
 // ClearDialog dismisses the dialog, if the frame shows it, that says that an app
 // has crashed or is not responding. It leaves it if the app is under test or in the foreground.
 func (d *Device) ClearDialog(ctx context.Context, f *screen.Frame, underTest func(pkg string) bool) (bool, error) {
 	dialog := parseDialog(f.Window)
-	inFront := strings.HasPrefix(f.Activity, dialog.pkg+"/")
-	if dialog.pkg == "" || !slices.Contains(homeScreens, dialog.pkg) && (inFront || underTest(dialog.pkg)) {
+	inFront := strings.HasPrefix(f.Activity, dialog.pkg+"/") && !IsSystem(dialog.pkg)
+	if dialog.pkg == "" || inFront || underTest(dialog.pkg) {
 		return false, nil
 	}
 	err := d.closeDialog(ctx, dialog)

@@ -24,8 +24,6 @@ type Options struct {
 	// EscapeFirst tries Escape before Back to hide the keyboard. Most keyboards
 	// pass Escape on to the app, where it closes a dialog or takes the focus away.
 	EscapeFirst bool
-	// BackFirst has no effect: Back comes first unless EscapeFirst is set.
-	BackFirst bool
 	// AlwaysPaste sends even plain text through scrcpy-server or ADBKeyBoard when one is at hand.
 	AlwaysPaste bool
 	// TypeDelay is the pause after each character, unless a Typing gives its own.

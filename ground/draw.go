@@ -7,9 +7,6 @@ import (
 	"github.com/disintegration/imaging"
 )
 
-// Easel is Resizer's former name.
-type Easel = Resizer
-
 // A Resizer makes the pictures for a model, and keeps its memory from one to the next.
 type Resizer struct{ picture, distinct, narrowed []byte }
 
