@@ -24,6 +24,8 @@ type Def struct {
 	Blind bool
 	// Judges marks a step that checks or reads the screen. An unknown key on it is an error.
 	Judges bool
+	// Asserts marks one of those that fails unless its statement is true. Its verdict is replayed only once two runs have agreed.
+	Asserts bool
 	// Strict makes an unknown key an error on any other step.
 	Strict bool
 	// Host marks a step that reaches beyond the device, from this computer.

@@ -82,6 +82,18 @@ func (c Call) Targets() []string {
 	return names
 }
 
+// PlainArgs returns the arguments with each prompt as its words alone.
+func (c Call) PlainArgs() Args {
+	args := Args{}
+	for name, value := range c.Args {
+		if prompt, ok := value.(Prompt); ok {
+			value = prompt.Text
+		}
+		args[name] = value
+	}
+	return args
+}
+
 // NeedsModel reports whether the call asks a model, unless it is replayed.
 func (c Call) NeedsModel() bool { return c.Def.Model || len(c.Targets()) > 0 }
 

@@ -68,10 +68,11 @@ const longestGesture = 60_000
 var (
 	sides = []string{"down", "up", "left", "right"}
 
-	popups  = Param{Name: "popups", Kind: Flag, Default: true, Option: true, Help: "false keeps the pop-up rules out of this step"}
-	options = []Param{
+	popups    = Param{Name: "popups", Kind: Flag, Default: true, Option: true, Help: "false keeps the pop-up rules out of this step"}
+	cacheable = Param{Name: "cacheable", Kind: Flag, Default: true, Option: true, Help: "false keeps the step from being replayed"}
+	options   = []Param{
 		{Name: "context", Kind: Text, Option: true, Help: "background for the model"},
-		{Name: "cacheable", Kind: Flag, Default: true, Option: true, Help: "false always asks the model"},
+		cacheable,
 		popups,
 	}
 	deepLocate = Param{Name: "deepLocate", Aliases: []string{"deepThink"}, Kind: Flag, Option: true, Help: "take a second, closer look"}
@@ -165,7 +166,7 @@ var touchSteps = []*Def{
 			}
 			return nil
 		}},
-	{Name: DragAndDrop, Aliases: []string{"aiDragAndDrop"}, Effect: ExactEffect, Planner: true, Help: "Pick an element up and drop it elsewhere.",
+	{Name: DragAndDrop, Aliases: []string{"aiDragAndDrop"}, Effect: InexactEffect, Planner: true, Help: "Pick an element up and drop it elsewhere.",
 		Params: locating(
 			Param{Name: "from", Kind: Target, Required: true, Help: "the element to pick up"},
 			Param{Name: "to", Kind: Target, Required: true, Help: "where to drop it"})},
@@ -177,10 +178,10 @@ var touchSteps = []*Def{
 	{Name: PullGesture, Main: "locate", Effect: InexactEffect, Planner: true, Help: "Pull down to refresh, or up to load more.",
 		Params: locating(target("where the pull begins"), required(direction("the way the finger moves", "down", "up")),
 			distance("how far"), duration(nil, "how long it takes"))},
-	{Name: Back, Effect: ExactEffect, Blind: true, Planner: true, Help: "Press the system's Back button."},
-	{Name: Home, Effect: ExactEffect, Blind: true, Planner: true, Help: "Press the system's Home button."},
-	{Name: RecentApps, Effect: ExactEffect, Blind: true, Planner: true, Help: "Show the recent apps."},
-	{Name: Sleep, Aliases: []string{"sleep"}, Main: "timeMs", Planner: true, Help: "Wait for a time.",
+	{Name: Back, Effect: ExactEffect, Planner: true, Help: "Press the system's Back button."},
+	{Name: Home, Effect: ExactEffect, Planner: true, Help: "Press the system's Home button."},
+	{Name: RecentApps, Effect: ExactEffect, Planner: true, Help: "Show the recent apps."},
+	{Name: Sleep, Aliases: []string{"sleep"}, Main: "timeMs", Blind: true, Planner: true, Help: "Wait for a time.",
 		Params: []Param{{Name: "timeMs", Kind: Millis, Default: 1000.0, Help: "how long"}}},
 }
 
@@ -226,12 +227,12 @@ var modelSteps = []*Def{
 			{Name: "effort", Kind: Choice, Choices: []string{"fast", "balance", "deepThink"}, Option: true,
 				Help: "fast plans with no written reasoning, and deepThink as that option does; it beats deepThink"},
 			{Name: "deepLocate", Kind: Flag, Option: true, Help: deepLocate.Help}}, options)},
-	{Name: Assert, Main: "prompt", Judges: true, Model: true, Result: true, Help: "Fail unless a statement about the screen is true.",
+	{Name: Assert, Main: "prompt", Judges: true, Asserts: true, Model: true, Result: true, Help: "Fail unless a statement about the screen is true.",
 		Params: asking(words("the statement"), failure,
-			Param{Name: "timeout", Kind: Millis, Default: 5000.0, Option: true, Help: "how long after the last action it may become true"})},
-	{Name: AssertToast, Main: "prompt", Judges: true, Model: true, Result: true, Help: "Fail unless a statement was true at some moment just after the last action.",
+			Param{Name: "timeout", Kind: Millis, Default: 5000.0, Option: true, Help: "how long it may take to come true"})},
+	{Name: AssertToast, Main: "prompt", Judges: true, Asserts: true, Model: true, Result: true, Help: "Fail unless a statement was true at some moment just after the last action.",
 		Params: slices.Concat([]Param{words("the statement, such as what a toast says"), failure}, options)},
-	{Name: WaitFor, Main: "prompt", Judges: true, Model: true, Help: "Wait until a statement about the screen is true.",
+	{Name: WaitFor, Main: "prompt", Judges: true, Asserts: true, Model: true, Help: "Wait until a statement about the screen is true.",
 		Params: asking(words("the statement"),
 			Param{Name: "timeout", Aliases: []string{"timeoutMs"}, Kind: Millis, Default: 15_000.0, Option: true, Help: "how long to wait"},
 			Param{Name: "checkIntervalMs", Kind: Millis, Default: 3000.0, Option: true, Help: "how often to ask about a screen that keeps moving"})},

@@ -71,8 +71,9 @@ func checkPattern(text string) error {
 // viewStep defines a step that reads Android's view hierarchy and needs no model.
 func viewStep(name, help string, timeout float64, effect Effect, more ...Param) *Def {
 	return &Def{Name: name, Main: Selector.Main, Help: help, Result: name == IsVisible || name == ReadText, Effect: effect, Judges: effect == NoEffect, Strict: true,
+		Asserts: name == AssertVisible || name == AssertNotVisible,
 		Params: slices.Concat(Selector.Params, more,
-			[]Param{{Name: "timeout", Kind: Millis, Default: timeout, Option: true, Help: "how long to keep looking"}, popups}),
+			[]Param{{Name: "timeout", Kind: Millis, Default: timeout, Option: true, Help: "how long to keep looking"}, cacheable, popups}),
 		Check: checkSelector}
 }
 

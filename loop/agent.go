@@ -1,15 +1,14 @@
-// Package loop is droidscene's Go API. An Agent observes a device's screen,
+// Package loop is droidscene's Go API. An Agent watches a device's screen,
 // finds out what to do from the replay cache or a model, acts, and checks the
 // effect.
 //
 // Start with Connect, or with New to supply the device and the models yourself.
-// Agent.Do runs any step of the action table; the other methods are shorthands
+// Agent.Run runs any step of the action table; most other methods are shorthands
 // for it. An Agent drives one device and is not safe for concurrent use.
 package loop
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -18,85 +17,41 @@ import (
 	"droidscene/adapters"
 	"droidscene/adb"
 	"droidscene/event"
-	"droidscene/replay"
+	"droidscene/internal/crash"
+	"droidscene/internal/observe"
+	"droidscene/internal/prefetch"
+	"droidscene/internal/reuse"
+	"droidscene/internal/secret"
+	"droidscene/internal/steplog"
+	"droidscene/internal/watch"
 	"droidscene/screen"
 )
 
-// An Agent runs steps on one device.
+// An Agent runs steps on one device. It hands each to the part whose job it is; docs/architecture.md has the map.
 type Agent struct {
-	dev     *adb.Device
-	models  *adapters.Models
-	options Options
-	actions action.Set
+	options  Options
+	actions  action.Set
+	handlers map[string]handler
 
-	eye     *eye
-	secrets *secrets
-	crashes *crashWatch
-	album   *album
-	ahead   inquiries
-	memory  *memory
+	watcher  *watch.Watcher
+	observer observe.Observer
+	memory   *reuse.Memory
+	model    *prefetch.Prefetcher
+	crashes  *crash.Monitor
+	log      *steplog.Log
+	redactor *secret.Redactor
+	secrets  *secret.Values
+	actor    *actor
+	popups   *popupRules
 
-	steps       int
-	ineffective string // the last action, if it should have changed the screen and did not
-	warned      []string
-	thinking    time.Duration // how long the model takes, on the short side
-	cost        event.Cost
-
-	closeOnce sync.Once
-	onClose   func() // releases what Connect opened
+	lastStep event.StepInfo
+	idle     time.Time // since when the caller has been about its own business
+	close    func()
 }
 
 // New makes an agent. Without models, only steps that need none work. Close it when done.
 func New(dev *adb.Device, models *adapters.Models, o Options) *Agent {
-	o.Patience = o.Patience.withDefaults()
-	a := &Agent{dev: dev, models: models, options: o, actions: slices.Clone(action.Builtin)}
-	for _, custom := range o.Custom {
-		a.actions = append(a.actions, custom.Def)
-	}
-	var keys []string
-	var identity string
-	if models != nil {
-		keys, identity = models.Secrets(), models.Identity()
-	}
-	a.secrets = newSecrets(o.Secrets, keys)
-	a.crashes = watchCrashes(dev)
-	a.eye = &eye{camera: camera{dev: dev}, patience: o.Patience, inspect: a.inspect}
-	a.album = &album{events: o.Events, enabled: o.Frames}
-	a.memory = &memory{book: o.Cache, scope: replay.Key(identity, fmt.Sprint(o.Shrink), dev.Props().Model, dev.Props().Release)[:8]}
-	return a
-}
-
-// A Step is a call with what a scenario knows about it.
-type Step struct {
-	Call    action.Call
-	Task    string
-	Place   event.Place
-	Label   string        // for people; by default the call's own description
-	Timeout time.Duration // 0 means none
-	Next    []action.Call // the calls certain to follow, so that their questions can be asked ahead
-}
-
-// Do runs one step and returns its result, if it has one. A failed assertion
-// returns its result as well as an error. Errors are of type *StepError.
-func (a *Agent) Do(ctx context.Context, step Step) (any, error) {
-	a.steps++
-	r := newRun(a, step)
-	a.options.Events.Emit(&event.StepStarted{StepInfo: r.record.StepInfo})
-
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	if step.Timeout > 0 {
-		timer := time.AfterFunc(step.Timeout, func() { cancel(&TimeoutError{What: "the step to end", After: step.Timeout}) })
-		defer timer.Stop()
-	}
-	a.crashes.onCrash(cancel)
-	value, err := r.do(ctx, step.Call)
-	if crash := a.crashes.take(); crash != nil {
-		err = crash
-	} else if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	return r.finish(value, err)
+	return assemble(connectedTo(dev, models), o)
 }
 
 // Bind checks the arguments of a built-in or custom step.
@@ -104,48 +59,50 @@ func (a *Agent) Bind(name string, args action.Args) (action.Call, error) {
 	return a.actions.Bind(name, args)
 }
 
-// Screenshot returns the screen once it is still, with any secret's field blanked.
+// Screenshot returns the screen once it is still, with any secret blanked.
 func (a *Agent) Screenshot(ctx context.Context) (*screen.Frame, error) {
-	defer a.eye.camera.stop()
-	s, err := a.eye.look(ctx)
-	if err != nil {
-		return nil, err
+	defer a.watcher.Stop()
+	p, err := a.observer.Look(ctx, watch.Need{Purpose: watch.ToLook})
+	if err == nil && p.Shown == nil {
+		err = observe.Unseen(p.State)
 	}
-	return s.frame, nil
+	return p.Shown, err
 }
 
-// App returns the package under test: the first one launched or, failing that, acted in.
-func (a *Agent) App() string { return a.crashes.firstApp() }
+// App returns the package under test: the first one launched or, failing that, in front.
+func (a *Agent) App() string { return a.crashes.App() }
 
 // Cost sums the steps so far.
-func (a *Agent) Cost() event.Cost { return a.cost }
+func (a *Agent) Cost() event.Cost { return a.log.Total() }
 
 // AddSecret declares one more of Options.Secrets. Call it between steps.
-func (a *Agent) AddSecret(name, value string) { a.secrets.add(name, value) }
+func (a *Agent) AddSecret(name, value string) { a.secrets.Add(name, value) }
 
 // Redact replaces each secret's value in text with its name, and hides API keys.
-func (a *Agent) Redact(text string) string { return a.secrets.redact(text) }
+func (a *Agent) Redact(text string) string { return a.redactor.Text(text) }
 
 // Close stops the agent's background work and emits its last frames. It closes
 // the device only if Connect opened it.
-func (a *Agent) Close() {
-	a.closeOnce.Do(func() {
-		a.eye.camera.stop()
-		a.crashes.stop()
-		for _, call := range a.ahead.dropExcept(nil) {
-			a.cost.Add(costOf(call))
+func (a *Agent) Close() { a.close() }
+
+// onClose adds to what Close does, after the rest.
+func (a *Agent) onClose(release func()) {
+	earlier := a.close
+	a.close = sync.OnceFunc(func() {
+		if earlier != nil {
+			earlier()
 		}
-		a.album.wait()
-		if a.onClose != nil {
-			a.onClose()
-		}
+		release()
 	})
 }
 
-// inspect deals with system dialogs on each new frame, and reports whether the frame is now out of date.
-func (a *Agent) inspect(ctx context.Context, f *screen.Frame) (bool, error) {
-	if err := a.crashes.checkDialog(f); err != nil {
-		return false, err
+// contextFor returns the background that the model gets with a call.
+func (o Options) contextFor(call action.Call) string {
+	text := call.Text("context")
+	for _, key := range slices.Concat(call.Def.Aliases, []string{call.Name(), "default"}) {
+		if text == "" {
+			text = o.Contexts[key]
+		}
 	}
-	return a.dev.ClearSystemDialog(ctx, f)
+	return text
 }

@@ -44,11 +44,11 @@ func ConnectWith(ctx context.Context, getenv func(string) string, o Options) (*A
 		return nil, err
 	}
 	a := New(dev, models, o)
-	a.onClose = func() {
+	a.onClose(func() {
 		if err := dev.Close(context.WithoutCancel(ctx)); err != nil {
 			o.Events.Warn("%s", a.Redact(err.Error()))
 		}
-	}
+	})
 	return a, nil
 }
 
@@ -117,8 +117,12 @@ func Query[T any](ctx context.Context, a *Agent, question string) (result T, err
 	if err == nil && value == nil {
 		err = errors.New("it is null")
 	}
+	var plain any // the validator knows no json.Number, so it gets a rounded copy
 	if err == nil {
-		err = resolved.Validate(value)
+		err = json.Unmarshal(encoded, &plain)
+	}
+	if err == nil {
+		err = resolved.Validate(plain)
 	}
 	if err == nil {
 		err = json.Unmarshal(encoded, &result)

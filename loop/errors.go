@@ -9,18 +9,19 @@ import (
 	"droidscene/adapters"
 	"droidscene/adb"
 	"droidscene/event"
+	"droidscene/internal/crash"
+	"droidscene/internal/reuse"
 )
 
-// A StepError is why a step failed. Its message holds no secret; the error that it wraps may.
-type StepError struct {
-	Place event.Place
-	Err   error
-
+// A stepError is why a step failed. Its message holds no secret; the error that it wraps may.
+type stepError struct {
+	place  event.Place
+	err    error
 	redact func(string) string
 }
 
-func (e *StepError) Error() string { return e.redact(e.Err.Error()) }
-func (e *StepError) Unwrap() error { return e.Err }
+func (e *stepError) Error() string { return e.redact(e.err.Error()) }
+func (e *stepError) Unwrap() error { return e.err }
 
 // An AssertionError reports a statement that did not hold.
 type AssertionError struct {
@@ -37,39 +38,20 @@ func (e *AssertionError) Error() string {
 	return withReason(text, e.Reason)
 }
 
-// A TimeoutError reports a wait that ran out.
-type TimeoutError struct {
-	What   string
-	After  time.Duration
-	Reason string // the last thing seen
+// A timeoutError reports a wait that ran out.
+type timeoutError struct {
+	what   string
+	after  time.Duration
+	reason string // the last thing seen
 }
 
-func (e *TimeoutError) Error() string {
-	return withReason(fmt.Sprintf("waited %v for %s", e.After.Round(time.Millisecond), e.What), e.Reason)
+func (e *timeoutError) Error() string {
+	return withReason(fmt.Sprintf("waited %v for %s", e.after.Round(time.Millisecond), e.what), e.reason)
 }
 
 // A CrashError reports that the app under test crashed or stopped responding.
-type CrashError struct{ adb.Crash }
-
-func (e *CrashError) Error() string {
-	if e.ANR {
-		return e.Package + " is not responding"
-	}
-	return e.Package + " crashed"
-}
-
-// ErrStuck reports a planner that was getting nowhere, and went on after it was told so.
-var ErrStuck = errors.New("stuck")
-
-// errBlack is also an adb.ErrSecure: later releases black a secure window out instead of refusing it.
-var errBlack = blackError{}
-
-type blackError struct{}
-
-func (blackError) Error() string {
-	return "the screen is black: its window is secure (FLAG_SECURE) or the display is off, so nothing on it can be judged"
-}
-func (blackError) Unwrap() error { return adb.ErrSecure }
+// It has the app's Package, whether it was an ANR, and the stack or the reason in Log.
+type CrashError = crash.Error
 
 func withReason(text, reason string) string {
 	if reason == "" {
@@ -89,11 +71,11 @@ func Describe(err error) *event.Failure {
 		return nil
 	}
 	failure := &event.Failure{Cause: causeOf(err), Message: err.Error()}
-	if crash, ok := errors.AsType[*CrashError](err); ok {
-		failure.Crash = crash.Log
+	if crashed, ok := errors.AsType[*CrashError](err); ok {
+		failure.Crash = crashed.Log
 	}
-	if step, ok := errors.AsType[*StepError](err); ok {
-		failure.Place, failure.Crash = step.Place, step.redact(failure.Crash)
+	if step, ok := errors.AsType[*stepError](err); ok {
+		failure.Place, failure.Crash = step.place, step.redact(failure.Crash)
 	}
 	return failure
 }
@@ -102,11 +84,13 @@ func causeOf(err error) event.Cause {
 	switch {
 	case is[*CrashError](err):
 		return event.CauseCrash
-	case errors.Is(err, adb.ErrUnreachable), errors.Is(err, adb.ErrMaybeDelivered):
+	case errors.Is(err, adb.ErrUnreachable), errors.Is(err, adb.ErrMaybeDelivered), errors.Is(err, adb.ErrNoCrashLog):
 		return event.CauseDevice
 	case errors.Is(err, adapters.ErrUnavailable):
 		return event.CauseModel
-	case is[*TimeoutError](err), errors.Is(err, context.DeadlineExceeded):
+	case is[*reuse.NotReplayedError](err):
+		return event.CauseNotReplayed
+	case is[*timeoutError](err), errors.Is(err, context.DeadlineExceeded):
 		return event.CauseTimeout
 	case errors.Is(err, context.Canceled):
 		return event.CauseInterrupted
@@ -116,4 +100,10 @@ func causeOf(err error) event.Cause {
 		return event.CauseNotFound
 	}
 	return event.CauseStep
+}
+
+// recoverable reports whether a planner may be told of an error, and try something else.
+func recoverable(err error) bool {
+	cause := causeOf(err)
+	return cause.Status() == event.Failed && cause != event.CauseCrash && !errors.Is(err, adapters.ErrBudget) && !errors.Is(err, adb.ErrBlack)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"droidscene/event"
+	"droidscene/internal/goal"
 	"droidscene/loop"
 	"droidscene/sim"
 )
@@ -39,7 +40,7 @@ func TestDeepThinkLocatesSeparately(t *testing.T) {
 func TestAPlannerThatRepeatsItselfIsToldAndThenFailed(t *testing.T) {
 	t.Parallel()
 	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Home, Quirks: sim.Quirks{Dead: "Map button"}}})
-	assert.ErrorIs(t, s.fails(event.CauseStep, call("ai", "open the map screen")), loop.ErrStuck)
+	assert.ErrorIs(t, s.fails(event.CauseStep, call("ai", "open the map screen")), goal.ErrStuck)
 	assert.Len(t, s.Phone.Facts().Taps, 3)
 	requests := s.Model.Requests()
 	assert.NotContains(t, requests[1].Text, "getting nowhere")
@@ -55,7 +56,7 @@ func TestAPlannerThatGoesInCirclesIsStuck(t *testing.T) {
 		}
 		return sim.Reply{}
 	})
-	assert.ErrorIs(t, s.fails(event.CauseStep, call("ai", "open the map screen")), loop.ErrStuck)
+	assert.ErrorIs(t, s.fails(event.CauseStep, call("ai", "open the map screen")), goal.ErrStuck)
 	assert.Equal(t, 7, s.Model.Calls())
 }
 

@@ -9,6 +9,7 @@ import (
 	"droidscene/action"
 	"droidscene/adb"
 	"droidscene/event"
+	"droidscene/internal/watch"
 	"droidscene/replay"
 )
 
@@ -28,6 +29,12 @@ type Options struct {
 	Shrink          float64       // divides the size of the picture that the model gets
 	UseDeviceTime   bool          // give the planner the device's clock instead of this computer's
 	ExposeShell     bool          // offer RunAdbShell to the planner, which text on a screen can steer
+
+	// WatchAfterAction is the watch time: whatever the app does this long after
+	// an action counts, however fast the model or a replay is. nil means Patience.Reaction.
+	WatchAfterAction *time.Duration
+	ShortenSleeps    bool // end a sleep once the next step's remembered screen is showing
+	ReplayOnly       bool // ask no model: a step that cannot be replayed is an error
 
 	Popups []Popup
 	Custom []CustomAction
@@ -54,16 +61,17 @@ type CustomAction struct {
 // Patience holds the limits of the agent's waits. Each wait ends as soon as its condition holds.
 type Patience struct {
 	Still    time.Duration // a screen is still when two frames this far apart are the same (120 ms)
-	Hold     time.Duration // a screen is an action's result only if it shows this long after it (500 ms)
-	Reaction time.Duration // how long an action may take to show any effect (2 s)
-	Settle   time.Duration // how long a screen may keep moving before the step goes on (4 s)
-	Grace    time.Duration // how long a missing target may take to come (3 s)
+	Hold     time.Duration // how long typing, a scroll or a command may take to show its effect (500 ms)
+	Reaction time.Duration // how long a tap or a key may take to show any (2 s)
+	Settle   time.Duration // how long after an action new motion, such as a spinner, holds the next action back (4 s)
+	Motion   time.Duration // and a verdict (15 s)
+	Grace    time.Duration // how long after Reaction a missing target or a false assertion may come right (3 s)
 }
 
 // Brisk suits a simulated phone that answers at once.
 var Brisk = Patience{
 	Still: 20 * time.Millisecond, Hold: 60 * time.Millisecond, Reaction: 300 * time.Millisecond,
-	Settle: time.Second, Grace: 400 * time.Millisecond,
+	Settle: time.Second, Motion: time.Second, Grace: 400 * time.Millisecond,
 }
 
 func (p Patience) withDefaults() Patience {
@@ -72,6 +80,15 @@ func (p Patience) withDefaults() Patience {
 		Hold:     cmp.Or(p.Hold, 500*time.Millisecond),
 		Reaction: cmp.Or(p.Reaction, 2*time.Second),
 		Settle:   cmp.Or(p.Settle, 4*time.Second),
+		Motion:   cmp.Or(p.Motion, 15*time.Second),
 		Grace:    cmp.Or(p.Grace, 3*time.Second),
 	}
+}
+
+func (o Options) limits() watch.Limits {
+	p, watchTime := o.Patience, o.Patience.Reaction
+	if o.WatchAfterAction != nil {
+		watchTime = *o.WatchAfterAction
+	}
+	return watch.Limits{Still: p.Still, Settle: p.Settle, Motion: p.Motion, Watch: watchTime, Retry: max(p.Reaction+p.Grace, watchTime)}
 }

@@ -5,19 +5,30 @@ import (
 	"fmt"
 
 	"droidscene/action"
+	"droidscene/internal/steplog"
 )
 
 const maxPopups = 3 // in one step
 
-// clearPopups runs the first pop-up rule whose condition holds, and reports whether there was one.
-func (r *run) clearPopups(ctx context.Context, during action.Call) (bool, error) {
-	if r.inPopup || r.cleared >= maxPopups || during.Has("popups") && !during.Flag("popups") {
+// popupRules runs a scenario's rules for what covers the app only sometimes.
+type popupRules struct {
+	rules   []Popup
+	run     func(context.Context, action.Call) (any, error)
+	log     *steplog.Log
+	cleared int // in this step
+}
+
+func (p *popupRules) reset() { p.cleared = 0 }
+
+// clear runs the first rule whose condition holds, and reports whether there was one.
+func (p *popupRules) clear(ctx context.Context, during action.Call) (bool, error) {
+	if p.log.Aside || p.cleared >= maxPopups || during.Has("popups") && !during.Flag("popups") {
 		return false, nil
 	}
-	r.inPopup = true
-	defer func() { r.inPopup = false }()
-	for _, rule := range r.options.Popups {
-		present, err := r.do(ctx, rule.When)
+	p.log.Aside = true
+	defer func() { p.log.Aside = false }()
+	for _, rule := range p.rules {
+		present, err := p.run(ctx, rule.When)
 		if err != nil {
 			return false, fmt.Errorf("pop-up rule %q: %w", rule.Name, err)
 		}
@@ -25,12 +36,12 @@ func (r *run) clearPopups(ctx context.Context, during action.Call) (bool, error)
 			continue
 		}
 		for _, call := range rule.Then {
-			if _, err := r.do(ctx, call); err != nil {
+			if _, err := p.run(ctx, call); err != nil {
 				return false, fmt.Errorf("pop-up rule %q: %w", rule.Name, err)
 			}
 		}
-		r.cleared++
-		r.note("the pop-up rule %q was applied", rule.Name)
+		p.cleared++
+		p.log.Note("the pop-up rule %q was applied", rule.Name)
 		return true, nil
 	}
 	return false, nil

@@ -18,11 +18,13 @@ import (
 	"droidscene/sim"
 )
 
-// recorded runs calls once, and returns a function that starts a session on a copy of the cache.
+// recorded runs calls twice, so that their verdicts are agreed, and returns a function that starts a session on a copy of the cache.
 func recorded(t *testing.T, first setup, calls ...action.Call) func(*testing.T, sim.Quirks) *session {
 	t.Helper()
 	first.cache = t.TempDir()
-	start(t, first).must(calls...)
+	for range 2 {
+		start(t, first).must(calls...)
+	}
 	return func(t *testing.T, quirks sim.Quirks) *session {
 		again := first
 		again.cache, again.phone.Quirks = t.TempDir(), quirks
@@ -111,7 +113,9 @@ func TestNothingIsReplayedAfterAnActionThatLostItsEffect(t *testing.T) {
 func TestAStaleEntryIsHealedAndAFreshOneLeftAlone(t *testing.T) {
 	t.Parallel()
 	how, calls := setup{phone: sim.PhoneOptions{Screen: sim.Trains}, cache: t.TempDir()}, booking("Porto")[6:]
-	start(t, how).must(calls...)
+	for range 2 {
+		start(t, how).must(calls...)
+	}
 	how.phone.Quirks.Swap = true
 	s := start(t, how)
 	s.must(calls...)

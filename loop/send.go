@@ -1,79 +1,121 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"time"
 
 	"droidscene/action"
+	"droidscene/adb"
 	"droidscene/ground"
+	"droidscene/internal/crash"
+	"droidscene/internal/gesture"
+	"droidscene/internal/secret"
+	"droidscene/internal/watch"
 )
 
+// commands turns moves into the device's commands. Each method is a performFunc that only sends.
+type commands struct {
+	dev      *adb.Device
+	secrets  *secret.Values
+	redactor *secret.Redactor
+	masks    *secret.Masks
+	crashes  *crash.Monitor
+	watcher  *watch.Watcher
+	hold     time.Duration
+}
+
 // stroke records a finger's path in frame pixels, and returns its ends in the device's.
-func (m *move) stroke(from, to image.Point) (image.Point, image.Point) {
-	m.record.Strokes = append(m.record.Strokes, [4]int{from.X, from.Y, to.X, to.Y})
-	return ground.ToDevice(from, m.frame.Size, m.frame.Input), ground.ToDevice(to, m.frame.Size, m.frame.Input)
+func (m *move) stroke(s gesture.Stroke) (from, to image.Point) {
+	f := m.at.Raw
+	m.record.Strokes = append(m.record.Strokes, [4]int{s.From.X, s.From.Y, s.To.X, s.To.Y})
+	return ground.ToDevice(s.From, f.Size, f.Input), ground.ToDevice(s.To, f.Size, f.Input)
 }
 
 // touch is stroke for the middle of a target.
 func (m *move) touch(target string) image.Point {
-	at, _ := m.stroke(m.spots[target].Center(), m.spots[target].Center())
+	centre := m.at.Spots[target].Center()
+	at, _ := m.stroke(gesture.Stroke{From: centre, To: centre})
 	return at
 }
 
-var systemKeys = map[string]string{action.Back: "Back", action.Home: "Home", action.RecentApps: "Recents"}
-
-// send gives the device a move's commands.
-func (r *run) send(ctx context.Context, m *move) (err error) {
-	call := m.call
-	switch call.Name() {
-	case action.Tap, action.TapOn:
-		return r.dev.Tap(ctx, m.touch("locate"))
-	case action.DoubleClick:
-		return r.dev.DoubleTap(ctx, m.touch("locate"))
-	case action.LongPress:
-		return r.dev.LongPress(ctx, m.touch("locate"), call.Duration("duration"))
-	case action.Input, action.ClearInput:
-		return r.typeText(ctx, m)
-	case action.KeyboardPress:
-		if call.Has("locate") {
-			if err := r.focus(ctx, m); err != nil {
-				return err
-			}
-		}
-		return r.press(ctx, call.Text("keyName"), 1)
-	case action.CursorMove:
-		return r.press(ctx, call.Text("direction"), call.Count("times"))
-	case action.Back, action.Home, action.RecentApps:
-		return r.press(ctx, systemKeys[call.Name()], 1)
-	case action.Scroll:
-		return r.scroll(ctx, m)
-	case action.Swipe:
-		return r.swipe(ctx, m)
-	case action.DragAndDrop:
-		from, to := m.stroke(m.spots["from"].Center(), m.spots["to"].Center())
-		return r.dev.DragAndDrop(ctx, from, to)
-	case action.Pinch:
-		return r.pinch(ctx, m)
-	case action.PullGesture:
-		return r.pull(ctx, m)
+// gesture describes the move's gesture from a target, in the direction that it names.
+func (m *move) gesture(target string) gesture.Request {
+	return gesture.Request{
+		Frame: m.at.Raw, Target: m.at.Spots[target].Box, Step: gesture.Directions[m.call.Text("direction")], Distance: m.call.Number("distance"),
 	}
-	for _, custom := range r.options.Custom {
-		if custom.Def == call.Def {
-			at := map[string]image.Point{}
-			for _, name := range call.Targets() {
-				at[name] = m.touch(name)
-			}
-			m.value, err = custom.Run(ctx, r.dev, call, at)
+}
+
+func (c *commands) tap(ctx context.Context, m *move) error { return c.dev.Tap(ctx, m.touch("locate")) }
+
+func (c *commands) doubleTap(ctx context.Context, m *move) error {
+	return c.dev.DoubleTap(ctx, m.touch("locate"))
+}
+
+func (c *commands) longPress(ctx context.Context, m *move) error {
+	return c.dev.LongPress(ctx, m.touch("locate"), m.call.Duration("duration"))
+}
+
+func (c *commands) dragAndDrop(ctx context.Context, m *move) error {
+	from, to := m.stroke(gesture.Stroke{From: m.at.Spots["from"].Center(), To: m.at.Spots["to"].Center()})
+	return c.dev.DragAndDrop(ctx, from, to)
+}
+
+func (c *commands) swipe(ctx context.Context, m *move) (err error) {
+	path := gesture.Stroke{From: m.gesture("start").Start(), To: m.at.Spots["end"].Center()}
+	if !m.call.Has("end") {
+		if path, err = m.gesture("start").Swipe(); err != nil {
 			return err
 		}
 	}
-	m.value, err = r.manageApps(ctx, call)
-	return err
+	from, to := m.stroke(path)
+	for range cmp.Or(m.call.Count("repeat"), 10) {
+		if err := c.dev.Swipe(ctx, from, to, m.call.Duration("duration")); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *run) press(ctx context.Context, keys string, times int) error {
+func (c *commands) pull(ctx context.Context, m *move) error {
+	path, err := m.gesture("locate").Pull()
+	if err != nil {
+		return err
+	}
+	usual := map[string]time.Duration{"down": 800 * time.Millisecond, "up": 600 * time.Millisecond}
+	from, to := m.stroke(path)
+	return c.dev.Swipe(ctx, from, to, cmp.Or(m.call.Duration("duration"), usual[m.call.Text("direction")]))
+}
+
+func (c *commands) pinch(ctx context.Context, m *move) error {
+	finger := func(path gesture.Stroke) [2]image.Point {
+		from, to := m.stroke(path)
+		return [2]image.Point{from, to}
+	}
+	left, right := m.gesture("locate").Pinch(m.call.Text("direction") == "in")
+	return c.dev.Pinch(ctx, finger(left), finger(right), m.call.Duration("duration"))
+}
+
+func (c *commands) systemKey(name string) performFunc {
+	return func(ctx context.Context, _ *move) error { return c.press(ctx, name, 1) }
+}
+
+func (c *commands) moveCursor(ctx context.Context, m *move) error {
+	return c.press(ctx, m.call.Text("direction"), m.call.Count("times"))
+}
+
+func (c *commands) pressKeys(ctx context.Context, m *move) error {
+	if m.call.Has("locate") {
+		if err := c.focus(ctx, m); err != nil {
+			return err
+		}
+	}
+	return c.press(ctx, m.call.Text("keyName"), 1)
+}
+
+func (c *commands) press(ctx context.Context, keys string, times int) error {
 	codes, err := action.ParseKeys(keys)
 	if err != nil {
 		return fmt.Errorf("keyName %w", err)
@@ -81,18 +123,5 @@ func (r *run) press(ctx context.Context, keys string, times int) error {
 	if times == 0 {
 		return nil
 	}
-	return r.dev.Press(ctx, codes, times)
-}
-
-// focus taps the target of a key press, and lets it react. One that already has the focus will not.
-func (r *run) focus(ctx context.Context, m *move) error {
-	if err := r.dev.Tap(ctx, m.touch("locate")); err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(r.options.Patience.Hold); time.Now().Before(deadline); {
-		if changed, err := r.fieldChanged(ctx, m); changed || err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.dev.Press(ctx, codes, times)
 }

@@ -53,6 +53,9 @@ func start(t testing.TB, how setup) *session {
 	if o.Patience == (loop.Patience{}) {
 		o.Patience = loop.Brisk
 	}
+	if o.WatchAfterAction == nil {
+		o.WatchAfterAction = &loop.Brisk.Reaction
+	}
 	o.Events = func(e event.Event) {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -241,7 +241,9 @@ func TestStepsEndOnTimeoutAndInterruption(t *testing.T) {
 	t.Parallel()
 	s := on(t, sim.Home)
 	s.Model.Intercept(func(sim.Request) sim.Reply { return sim.Reply{Hang: true} })
-	_, err := s.Do(t.Context(), loop.Step{Call: call("aiTap", "the Map button"), Timeout: 100 * time.Millisecond})
+	_, err := s.Do(t.Context(), loop.Step{Call: call("aiTap", "the Map button"), Timeout: 2 * time.Second})
+	assert.Equal(t, event.CauseModel, loop.Describe(err).Cause, "a model that hangs says nothing about the app")
+	_, err = s.Do(t.Context(), loop.Step{Call: call("sleep", "1m"), Timeout: 100 * time.Millisecond})
 	assert.Equal(t, event.CauseTimeout, loop.Describe(err).Cause)
 
 	ctx, cancel := context.WithCancel(t.Context())

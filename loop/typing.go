@@ -3,48 +3,68 @@ package loop
 import (
 	"context"
 	"errors"
+	"time"
 
-	"droidscene/action"
 	"droidscene/adb"
 	"droidscene/screen"
 )
 
-// typeText carries out Input and ClearInput.
-func (r *run) typeText(ctx context.Context, m *move) error {
+func (c *commands) clearText(ctx context.Context, m *move) error {
+	return c.edit(ctx, m, adb.Typing{Clear: true})
+}
+
+func (c *commands) typeText(ctx context.Context, m *move) error {
 	call, mode := m.call, m.call.Text("mode")
+	if mode == "clear" {
+		return c.clearText(ctx, m)
+	}
 	typing := adb.Typing{
 		// With no target, text is added at the focus unless replacing was asked for by name.
-		Clear:      call.Name() == action.ClearInput || mode == "clear" || mode == "replace" && (call.Has("locate") || call.Has("mode")),
+		Clear:      mode == "replace" && (call.Has("locate") || call.Has("mode")),
 		Delay:      call.Duration("keyboardTypeDelay"),
 		Sequential: call.Text("inputStrategy") == "sequential",
 		Bulk:       call.Text("inputStrategy") == "bulk",
 	}
-	if mode != "clear" {
-		typing.Text, typing.Secret = r.secrets.reveal(call.Text("value"), nil)
+	typing.Text, typing.Secret = c.secrets.Reveal(call.Text("value"), nil)
+	return c.edit(ctx, m, typing)
+}
+
+// edit sends typing to the move's field, or to the one that has the focus.
+func (c *commands) edit(ctx context.Context, m *move, typing adb.Typing) error {
+	if m.call.Has("autoDismissKeyboard") {
+		typing.KeepKeyboard = new(!m.call.Flag("autoDismissKeyboard"))
 	}
-	if call.Has("autoDismissKeyboard") {
-		typing.KeepKeyboard = new(!call.Flag("autoDismissKeyboard"))
-	}
-	field := m.spots["locate"].Box
-	if call.Has("locate") {
+	if m.call.Has("locate") {
 		typing.At = new(m.touch("locate"))
-		typing.Focused = func(ctx context.Context) (bool, error) { return r.fieldChanged(ctx, m) }
-		r.ahead.edited(field)
+		typing.Focused = func(ctx context.Context) (bool, error) { return c.fieldChanged(ctx, m) }
 	}
-	if typing.Secret && m.frame != nil && !m.frame.Black() {
-		r.eye.typed = &typedSecret{before: m.frame, field: field, values: r.secrets.valuesIn(call.Text("value"))}
+	if typing.Secret {
+		c.masks.Typing(m.at.Raw, m.at.Box(), c.secrets.In(m.call.Text("value")))
 	}
-	return r.dev.Type(ctx, typing)
+	return c.dev.Type(ctx, typing)
+}
+
+// focus taps the target of a key press, and lets it react. One that already has the focus will not.
+func (c *commands) focus(ctx context.Context, m *move) error {
+	if err := c.tap(ctx, m); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(c.hold); time.Now().Before(deadline); {
+		if changed, err := c.fieldChanged(ctx, m); changed || err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fieldChanged reports whether a tapped field looks different from before the tap.
-func (r *run) fieldChanged(ctx context.Context, m *move) (bool, error) {
-	f, err := r.dev.Capture(ctx)
+func (c *commands) fieldChanged(ctx context.Context, m *move) (bool, error) {
+	f, err := c.dev.Capture(ctx)
 	if errors.Is(err, adb.ErrSecure) {
 		return true, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	return len(screen.Changes(m.frame, r.eye.masks.apply(f), m.spots["locate"].Box)) > 0, nil
+	return len(screen.Changes(m.at.Raw, f, m.at.Box())) > 0, nil
 }

@@ -2,8 +2,8 @@ package loop
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 	"time"
@@ -11,25 +11,115 @@ import (
 	"droidscene/action"
 	"droidscene/adapters"
 	"droidscene/adb"
+	"droidscene/ground"
+	"droidscene/internal/gesture"
+	"droidscene/internal/label"
+	"droidscene/internal/observe"
+	"droidscene/internal/secret"
+	"droidscene/internal/steplog"
 	"droidscene/internal/suggest"
+	"droidscene/internal/target"
+	"droidscene/internal/verdict"
+	"droidscene/internal/watch"
+	"droidscene/screen"
 )
 
-// A survey is the views that matched a step, on one scene.
-type survey struct {
-	aim
-	matches []adb.View
-	texts   []string // of all the views
-	unsure  bool     // the pixels cannot tell whether the views have changed
+// viewSteps runs the steps that read Android's view hierarchy. That takes the
+// model's place as the source of answers, so they are timed and replayed by the same rules.
+type viewSteps struct {
+	dev      screenDevice
+	commands *commands
+	actor    *actor
+	checker  *checker
+	observer observe.Observer
+	secrets  *secret.Values
+	log      *steplog.Log
+
+	lastRead *screen.Frame // the frame whose views are kept, since reading them takes seconds
+	kept     []adb.View
 }
 
-func matchesView(call action.Call, v adb.View) bool {
-	text, id := call.Text("text"), call.Text("id")
-	says := func(shown string) bool {
-		return strings.EqualFold(strings.Join(strings.Fields(shown), " "), strings.Join(strings.Fields(text), " "))
+// read returns the views of a picture, or observe.ErrScreenChanged if the screen is or becomes another.
+func (v *viewSteps) read(ctx context.Context, p observe.Picture) ([]adb.View, error) {
+	w := v.observer.Watcher
+	if p.Raw == v.lastRead {
+		return v.kept, nil
 	}
-	return !v.Bounds.Empty() &&
-		(text == "" || says(v.Text) || says(v.Description) || v.Text == "" && says(v.Hint)) &&
-		(id == "" || v.ID == id || strings.HasSuffix(v.ID, ":id/"+id))
+	changed := func() bool {
+		return slices.ContainsFunc(append(slices.Clone(w.History()), w.Current()), func(s *watch.State) bool {
+			return !s.First.Before(p.State.First) && (s.Frame == nil || w.ChangedShare(p.Raw, s.Frame) > 0)
+		})
+	}
+	if p.State != w.Current() && changed() {
+		return nil, observe.ErrScreenChanged
+	}
+	defer steplog.Time(&v.log.Step.Cost.Device)()
+	var views []adb.View
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		views, err = v.dev.Views(ctx)
+	}()
+	watchErr := w.During(ctx, done, time.Time{}, nil)
+	<-done
+	if ended := time.Now(); watchErr == nil {
+		watchErr = w.Wait(ctx, func() bool { return !w.Current().Last.Before(ended) }, ended)
+	}
+	switch {
+	case watchErr != nil:
+		return nil, watchErr
+	case changed():
+		return nil, observe.ErrScreenChanged
+	case err == nil:
+		v.lastRead, v.kept = p.Raw, views
+	}
+	return views, err
+}
+
+// choose returns the views that a step names. Secrets are compared here, not in a model. f may be nil.
+func (v *viewSteps) choose(call action.Call, views []adb.View, f *screen.Frame) (matches []adb.View) {
+	text, _ := v.secrets.Reveal(call.Text("text"), nil)
+	id, _ := v.secrets.Reveal(call.Text("id"), nil)
+	says := func(shown string) bool { return label.Fold(shown) == label.Fold(text) }
+	for _, view := range views {
+		named := (text == "" || says(view.Text) || says(view.Description) || view.Text == "" && says(view.Hint)) &&
+			(id == "" || view.ID == id || strings.HasSuffix(view.ID, ":id/"+id))
+		if !named || view.Bounds.Empty() || f != nil && gesture.Middle(toFrame(view.Bounds, f)).In(f.Keyboard) {
+			continue
+		}
+		// A button and the label inside it are one match: the inner one.
+		if last := len(matches) - 1; last >= 0 && view.Bounds.In(matches[last].Bounds) {
+			matches = matches[:last]
+		}
+		matches = append(matches, view)
+	}
+	if index := call.Count("index"); call.Has("index") {
+		return matches[min(index, len(matches)):min(index+1, len(matches))]
+	}
+	return matches
+}
+
+// chooseOne is choose for a step that needs exactly one view.
+func (v *viewSteps) chooseOne(call action.Call, views []adb.View, f *screen.Frame) (adb.View, error) {
+	matches := v.choose(call, views, f)
+	// A title often repeats the text of the one button.
+	if clickable := slices.DeleteFunc(slices.Clone(matches), func(v adb.View) bool { return !v.Clickable }); len(clickable) == 1 && len(matches) == 2 {
+		matches = clickable
+	}
+	if len(matches) > 1 {
+		return adb.View{}, fmt.Errorf("%d views have %s: choose one with index, from 0", len(matches), describeView(call))
+	}
+	if len(matches) == 1 {
+		return matches[0], nil
+	}
+	var texts []string
+	for _, view := range views {
+		texts = append(texts, cut(view.Text), cut(view.Description))
+	}
+	return adb.View{}, &adapters.NotFoundError{
+		Target: strings.TrimSpace(call.Text("text") + " " + call.Text("id")), Reason: "no view has " + describeView(call) + suggest.Hint(call.Text("text"), texts),
+	}
 }
 
 func describeView(call action.Call) string {
@@ -45,140 +135,105 @@ func describeView(call action.Call) string {
 	return strings.Join(parts, " and ")
 }
 
-// survey reads the view hierarchy. That takes seconds, so it is done again if the screen changed meanwhile.
-func (r *run) survey(ctx context.Context, call action.Call) (survey, error) {
-	for looks := 1; looks <= maxLooks; looks++ {
-		before, err := r.glance(ctx, call)
+// toFrame maps a view's bounds to frame pixels.
+func toFrame(bounds image.Rectangle, f *screen.Frame) image.Rectangle {
+	return image.Rectangle{Min: ground.ToDevice(bounds.Min, f.Input, f.Size), Max: ground.ToDevice(bounds.Max, f.Input, f.Size)}
+}
+
+// deadline is until when a step's view may take to come or go.
+func (v *viewSteps) deadline(call action.Call) time.Time {
+	return v.observer.Watcher.From().Add(call.Duration("timeout"))
+}
+
+// holds judges whether a view is there, or with wanted false, that it is not.
+func (v *viewSteps) holds(ctx context.Context, call action.Call, wanted bool, rule verdict.Rule) (bool, error) {
+	rule.Certain = true
+	rule.Source = func(ctx context.Context, call action.Call, p observe.Picture, _ []observe.Picture, _ bool) (adapters.Answer, error) {
+		views, err := v.read(ctx, p)
+		matches := v.choose(call, views, p.Raw)
+		answer := adapters.Answer{Value: len(matches) > 0 == wanted, Evidence: action.ByApp, Anchors: action.Anchors{Given: true, All: true}}
+		if len(matches) > 0 && !call.Has("index") {
+			answer.Anchors = action.Anchors{Given: true, Boxes: []image.Rectangle{toFrame(matches[0].Bounds, p.Raw)}}
+		}
+		return answer, err
+	}
+	answer, err := v.checker.ask(ctx, call, rule)
+	return answer.Value == true, err
+}
+
+func (v *viewSteps) assertVisible(ctx context.Context, call action.Call) (any, error) {
+	met, err := v.holds(ctx, call, true, v.checker.until(call, v.deadline(call)))
+	if err == nil && !met {
+		err = &AssertionError{Statement: "a view with " + describeView(call) + " is on the screen"}
+	}
+	return nil, err
+}
+
+func (v *viewSteps) assertNotVisible(ctx context.Context, call action.Call) (any, error) {
+	met, err := v.holds(ctx, call, false, v.checker.until(call, v.deadline(call)))
+	if err == nil && !met {
+		err = &AssertionError{Statement: "no view with " + describeView(call) + " is on the screen"}
+	}
+	return nil, err
+}
+
+func (v *viewSteps) isVisible(ctx context.Context, call action.Call) (any, error) {
+	if dark, err := v.isDark(ctx); dark || err != nil {
+		views, err := v.readUnseen(ctx, call, err)
+		return len(v.choose(call, views, nil)) > 0, err
+	}
+	rule := verdict.Rule{Kind: verdict.Query, Interval: v.checker.patience.Reaction, Popups: true}
+	if call.Duration("timeout") > 0 {
+		rule.Deadline = v.deadline(call)
+	}
+	return v.holds(ctx, call, true, rule)
+}
+
+func (v *viewSteps) tapOn(ctx context.Context, call action.Call) (any, error) {
+	if dark, err := v.isDark(ctx); dark || err != nil {
+		views, err := v.readUnseen(ctx, call, err)
 		if err != nil {
-			return survey{}, err
+			return nil, err
 		}
-		stop := timed(&r.record.Cost.Device)
-		views, err := r.dev.Views(ctx)
-		stop()
+		view, err := v.chooseOne(call, views, nil)
 		if err != nil {
-			return survey{}, err
+			return nil, err
 		}
-		r.eye.expire()
-		if before.scene != nil {
-			if _, err := r.eye.held(ctx, before.scene); err != nil {
-				return survey{}, err
-			}
-		}
-		after, err := r.glance(ctx, call)
+		tap := func(ctx context.Context, _ *move) error { return v.commands.dev.Tap(ctx, gesture.Middle(view.Bounds)) }
+		return nil, v.actor.perform(ctx, &move{call: call}, v.actor.sending(tap))
+	}
+	search := target.Search{Call: call, Names: []string{"locate"}, Deadline: v.deadline(call)}
+	search.Source = func(ctx context.Context, call action.Call, _ []string, p observe.Picture) (map[string]target.Sighting, error) {
+		views, err := v.read(ctx, p)
 		if err != nil {
-			return survey{}, err
+			return nil, err
 		}
-		same := before.scene == after.scene
-		ticking := looks >= maxLooks-1 && before.frame != nil && after.frame != nil && r.eye.ambient.changedShare(before.frame, after.frame) < tinyChange
-		if same || ticking {
-			unsure := !same || after.frame == nil || after.frame.Black() || after.scene.restless
-			found := survey{aim: after, matches: matchingViews(r.withSecrets(call), views, after), unsure: unsure}
-			for _, v := range views {
-				found.texts = append(found.texts, cut(v.Text), cut(v.Description))
-			}
-			return found, nil
+		view, err := v.chooseOne(call, views, p.Raw)
+		if err != nil {
+			return nil, err
 		}
+		spot := action.Spot{Box: toFrame(view.Bounds, p.Raw), Evidence: action.ByLabel, Anchors: action.Anchors{Given: true}}
+		if call.Has("index") {
+			spot.Evidence = action.ByPosition
+		}
+		return map[string]target.Sighting{"locate": {Raw: p.Raw, Spot: spot}}, nil
 	}
-	return survey{}, errors.New("the screen kept changing while its views were being read")
+	return v.actor.act(ctx, search, v.actor.tapping(v.commands.tap))
 }
 
-// withSecrets fills in what views are compared with. That happens here, not in a model.
-func (r *run) withSecrets(call action.Call) action.Call {
-	for _, name := range []string{"text", "id"} {
-		revealed, _ := r.secrets.reveal(call.Text(name), nil)
-		call = call.With(name, revealed)
-	}
-	return call
+// isDark reports whether the screen hides its pixels. A secure window still shows its views.
+func (v *viewSteps) isDark(ctx context.Context) (bool, error) {
+	s, err := v.observer.Watcher.Await(ctx, watch.Need{Purpose: watch.ToLook})
+	return err == nil && s.Dark(), err
 }
 
-// tinyChange is the share of the screen that a line of text, such as a running clock, takes.
-const tinyChange = 0.03
-
-func matchingViews(call action.Call, views []adb.View, at aim) []adb.View {
-	var matches []adb.View
-	for _, v := range views {
-		covered := at.frame != nil && middle(toFrame(v.Bounds, at.frame)).In(at.frame.Keyboard)
-		if !matchesView(call, v) || covered {
-			continue
-		}
-		// A button and the label inside it are one match: the inner one.
-		if last := len(matches) - 1; last >= 0 && v.Bounds.In(matches[last].Bounds) {
-			matches = matches[:last]
-		}
-		matches = append(matches, v)
-	}
-	if index := call.Count("index"); call.Has("index") {
-		return matches[min(index, len(matches)):min(index+1, len(matches))]
-	}
-	return matches
-}
-
-// awaitViews surveys until a view is there or gone, as wanted, or the step's time is up.
-func (r *run) awaitViews(ctx context.Context, call action.Call, wanted bool) (found survey, met bool, err error) {
-	for deadline := time.Now().Add(call.Duration("timeout")); ; {
-		if found, err = r.survey(ctx, call); err != nil {
-			return found, false, err
-		}
-		met = len(found.matches) > 0 == wanted
-		again := false
-		if !met {
-			again, err = r.clearPopups(ctx, call)
-		}
-		if !met && !again && err == nil && time.Now().Before(deadline) {
-			if again = true; !found.unsure {
-				again, err = r.eye.awaitChange(ctx, found.scene, deadline)
-			}
-		}
-		if !again || err != nil {
-			r.saw(found.frame)
-			return found, met, err
+// readUnseen reads the views of a dark screen, until the step's view is there or its time is up.
+func (v *viewSteps) readUnseen(ctx context.Context, call action.Call, err error) (views []adb.View, _ error) {
+	for deadline := v.deadline(call); err == nil; {
+		last := time.Now().After(deadline)
+		if views, err = v.dev.Views(ctx); last || len(v.choose(call, views, nil)) > 0 {
+			break
 		}
 	}
-}
-
-func (r *run) isVisible(ctx context.Context, call action.Call) (any, error) {
-	_, met, err := r.awaitViews(ctx, call, true)
-	if err != nil {
-		return nil, err
-	}
-	return met, nil
-}
-
-func (r *run) assertView(ctx context.Context, call action.Call) error {
-	wanted := call.Name() == action.AssertVisible
-	found, met, err := r.awaitViews(ctx, call, wanted)
-	switch {
-	case err != nil:
-		return err
-	case found.frame == nil || found.frame.Black():
-		return errBlack
-	case met:
-		return nil
-	case wanted:
-		return &AssertionError{Statement: "a view with " + describeView(call) + " is on the screen"}
-	}
-	return &AssertionError{Statement: "no view with " + describeView(call) + " is on the screen"}
-}
-
-func (r *run) tapOn(ctx context.Context, call action.Call) error {
-	found, met, err := r.awaitViews(ctx, call, true)
-	if err != nil {
-		return err
-	}
-	if !met {
-		return &adapters.NotFoundError{Target: strings.TrimSpace(call.Text("text") + " " + call.Text("id")), Reason: "no view has " + describeView(call) + suggest.Hint(call.Text("text"), found.texts)}
-	}
-	// A title often repeats the text of the one button.
-	if clickable := slices.DeleteFunc(slices.Clone(found.matches), func(v adb.View) bool { return !v.Clickable }); len(clickable) == 1 && len(found.matches) == 2 {
-		found.matches = clickable
-	}
-	if len(found.matches) > 1 {
-		return fmt.Errorf("%d views have %s: choose one with index, from 0", len(found.matches), describeView(call))
-	}
-	bounds := found.matches[0].Bounds
-	if found.frame == nil { // a secure window hides its pixels, but not its views
-		return r.deliver(ctx, &move{call: call}, func(ctx context.Context, _ *move) error { return r.dev.Tap(ctx, middle(bounds)) })
-	}
-	found.spots = map[string]action.Spot{"locate": {Box: toFrame(bounds, found.frame)}}
-	return r.perform(ctx, &move{call: call, aim: found.aim, last: true})
+	return views, err
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // patient leaves a loaded machine plenty of time for effects that do come.
-var patient = loop.Patience{Still: 20 * time.Millisecond, Hold: 60 * time.Millisecond, Reaction: 20 * time.Second, Settle: 20 * time.Second, Grace: 20 * time.Second}
+var patient = loop.Patience{Still: 20 * time.Millisecond, Hold: 60 * time.Millisecond, Reaction: 20 * time.Second, Settle: 20 * time.Second, Motion: 20 * time.Second, Grace: 20 * time.Second}
 
 func TestAnAssertionWaitsForASlowTap(t *testing.T) {
 	t.Parallel()
@@ -50,12 +50,11 @@ func TestAFalseVerdictFromBeforeTheEffectIsNotFinal(t *testing.T) {
 	assert.Equal(t, 3, s.Model.Calls())
 }
 
-func TestAScreenThatNeverStopsIsWaitedOutOnce(t *testing.T) {
+func TestAScreenThatNeverStopsCanBeUsed(t *testing.T) {
 	t.Parallel()
 	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Trains, Quirks: sim.Quirks{Ticker: true}}})
 	s.must(booking("Lisbon")[6:]...)
 	assert.Equal(t, []string{"Lisbon"}, s.Phone.Facts().Bookings)
-	assert.Contains(t, bodies[event.StepEnded](s)[0].Notes, "part of the screen never stopped moving")
 }
 
 func TestALateTargetIsLookedForAgain(t *testing.T) {

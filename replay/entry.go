@@ -48,6 +48,7 @@ type Move struct {
 	Live      match.Areas             `json:"live,omitempty"`      // the parts of Frame that differed between runs
 	Targets   map[string]match.Target `json:"patches,omitempty"`   // by Target parameter
 	Wait      time.Duration           `json:"wait,omitempty"`      // how long after the previous action Frame came
+	Tapped    time.Duration           `json:"tapped,omitempty"`    // how long after the previous action the recording made this one
 	Pace      time.Duration           `json:"pace,omitempty"`      // the least time from the previous action to this one
 	Changed   bool                    `json:"changed,omitempty"`   // whether it changed the screen
 	After     match.Fingerprint       `json:"after,omitzero"`      // the frame that it led to

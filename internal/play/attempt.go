@@ -125,6 +125,9 @@ func (p *player) playTask(ctx context.Context, task script.Task) {
 		began := time.Now()
 		p.task, ended.Status = task.Name, event.Passed
 		p.playSteps(ctx, task, &ended)
+		if p.taskIndex >= len(p.tasks)-1 && !p.stopped { // the last task, or the after hook
+			p.failTask(ctx, task, &ended, loop.Describe(p.Agent.Finish(ctx)))
+		}
 		ended.Took = event.Millis(time.Since(began))
 	}
 	p.outcome.Tasks = append(p.outcome.Tasks, ended)
@@ -139,19 +142,28 @@ func (p *player) playSteps(ctx context.Context, task script.Task, ended *event.T
 			i++
 			continue
 		}
-		if p.outcome.Failure == nil {
-			failure = p.keepLogcat(ctx, failure)
-		}
-		if ended.Failure == nil {
-			ended.Failure, ended.Status = failure, failure.Cause.Status()
-		}
-		p.fail(failure, task.ContinueOnError && failure.Cause.Status() == event.Failed && !p.overdue())
+		failure = p.failTask(ctx, task, ended, failure)
 		var again bool
 		if task, again = p.pause(ctx, task, failure); !again {
 			return
 		}
 		p.stopped = false
 	}
+}
+
+// failTask records a task's failure, which may be nil, and returns it as it stands once the device's log has been read.
+func (p *player) failTask(ctx context.Context, task script.Task, ended *event.Task, failure *event.Failure) *event.Failure {
+	if failure == nil {
+		return nil
+	}
+	if p.outcome.Failure == nil {
+		failure = p.keepLogcat(ctx, failure)
+	}
+	if ended.Failure == nil {
+		ended.Failure, ended.Status = failure, failure.Cause.Status()
+	}
+	p.fail(failure, task.ContinueOnError && failure.Cause.Status() == event.Failed && !p.overdue())
+	return failure
 }
 
 // fail records a failure. The first one decides the attempt, so that a later outage cannot hide it.

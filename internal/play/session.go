@@ -97,6 +97,7 @@ func Open(ctx context.Context, sc *script.Scenario, stage Stage) (*Session, erro
 		Events: stage.Events, Frames: stage.Frames, Confirm: stage.Confirm, Patience: stage.Patience, Cache: s.cache,
 		Secrets: sc.Secrets, Contexts: sc.Agent.Contexts, ReplanLimit: sc.Agent.ReplanLimit,
 		WaitAfterAction: sc.Agent.WaitAfterAction, Shrink: sc.Agent.Shrink, UseDeviceTime: sc.Agent.UseDeviceTime,
+		WatchAfterAction: sc.Agent.WatchAfterAction, ShortenSleeps: stage.ShortenSleeps, ReplayOnly: stage.ReplayOnly,
 		ExposeShell: sc.Device.ExposeShellAction != nil && *sc.Device.ExposeShellAction,
 	}
 	for _, rule := range sc.Popups {
@@ -197,7 +198,7 @@ func deviceOptions(d script.Device, stage Stage) adb.Options {
 func openCache(ctx context.Context, sc *script.Scenario, stage Stage) *replay.Cache {
 	store, mode := stage.Store, replay.ReadWrite
 	switch strategy := sc.Cache.Strategy; {
-	case store == nil, sc.Cache.Off, !sc.NeedsModel():
+	case store == nil, sc.Cache.Off, !sc.NeedsModel() && !sc.LooksAtViews():
 		return nil
 	case stage.ReplayOnly:
 		mode = replay.ReadOnly

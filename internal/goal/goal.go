@@ -1,0 +1,316 @@
+// Package goal reaches the goal of an ai step: it replays what it can of a
+// recorded plan, and the planner goes on from there.
+package goal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"droidscene/action"
+	"droidscene/adapters"
+	"droidscene/internal/clip"
+	"droidscene/internal/match"
+	"droidscene/internal/observe"
+	"droidscene/internal/prefetch"
+	"droidscene/internal/reuse"
+	"droidscene/internal/secret"
+	"droidscene/internal/steplog"
+	"droidscene/internal/target"
+	"droidscene/internal/watch"
+	"droidscene/replay"
+)
+
+const (
+	maxFailedMoves = 5
+	// maxDiscards bounds how often in a row a decision is thrown away because the screen has moved on.
+	maxDiscards = 3
+	// longestFeedback bounds, in bytes, what the planner is told of an error or an output.
+	longestFeedback = 500
+)
+
+// A Move is one action of a plan, ready to be carried out.
+type Move struct {
+	Call    action.Call
+	At      target.Located
+	Thought string
+	Why     error        // it was not replayed
+	Memo    *replay.Move // for the cache; Perform adds what the action did
+}
+
+// A Runner has no state of its own.
+type Runner struct {
+	Observer observe.Observer
+	Finder   target.Finder
+	Model    *prefetch.Prefetcher
+	Memory   *reuse.Memory
+	Log      *steplog.Log
+	Secrets  *secret.Values
+	Redactor *secret.Redactor
+	Limit    int // of rounds after the first
+
+	// Perform carries a move out and waits for its effect.
+	Perform     func(context.Context, Move) (value any, err error)
+	ClearPopups func(context.Context, action.Call) (bool, error)
+	Confirm     func(ctx context.Context, message string) error // may be nil
+	// Recoverable reports whether the planner may be told of an error and try something else.
+	Recoverable func(error) bool
+}
+
+// A run is one goal in progress.
+type run struct {
+	with     Runner
+	call     action.Call
+	question prefetch.Question
+	planning adapters.Planning
+	progress adapters.Progress
+	plan     planRecorder
+	stuck    stuckDetector
+	miss     error // why the cache had no more to give
+
+	moves, failures int
+	mayBeDone       bool // the next round is probably the closing one
+}
+
+// Reach runs an ai step, and returns the model's closing words.
+func (with Runner) Reach(ctx context.Context, call action.Call) (string, error) {
+	r := &run{with: with, call: call, question: with.Model.Questions(call)[0]}
+	r.plan.words, r.mayBeDone = r.question.Goal.Prompt.Text+"\n"+r.question.Context, r.question.Conditional()
+	done, err := r.replay(ctx)
+	if err == nil && !done {
+		err = r.planRest(ctx)
+	}
+	return with.Log.Step.Thought, err
+}
+
+// planRest asks the planner, round after round.
+func (r *run) planRest(ctx context.Context) error {
+	if !r.with.Memory.Only {
+		if _, err := r.with.ClearPopups(ctx, r.call); err != nil {
+			return err
+		}
+	}
+	for round, discards := 0, 0; round <= r.with.Limit; round++ {
+		asked, overtaken, err := r.decide(ctx, discards < maxDiscards)
+		if err != nil {
+			return err
+		}
+		if overtaken {
+			round, discards = round-1, discards+1
+			continue
+		}
+		discards, r.progress, r.mayBeDone = 0, adapters.Progress{}, false
+		if done, err := r.follow(ctx, asked); done || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the goal was not reached in %d rounds of planning: split it into smaller steps, or raise replanningCycleLimit", r.with.Limit+1)
+}
+
+// decide gets the planner's decision about the present screen. If it may, it discards one that the screen has overtaken.
+func (r *run) decide(ctx context.Context, mayDiscard bool) (asked *prefetch.Call, overtaken bool, err error) {
+	model := r.with.Model
+	p, err := r.with.Observer.LookLit(ctx, watch.Need{Purpose: watch.ToDecide})
+	if err == nil {
+		r.with.Log.Saw(p.Shown)
+		err = r.with.Memory.Miss(r.call, r.miss)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	if r.planning == nil && r.moves == 0 {
+		asked = model.Take(r.question, p)
+	}
+	if asked == nil {
+		asked = model.Plan(ctx, p, r.question, r.planning, r.progress)
+	}
+	if r.mayBeDone {
+		model.Ahead(ctx, p, nil)
+	}
+	if answered, err := model.Await(ctx, asked, nil); !answered {
+		return nil, false, err
+	}
+	if asked.Err != nil {
+		return nil, false, model.Use(asked)
+	}
+	if r.planning = asked.Planning; !asked.Decision.Done && r.mayBeDone {
+		model.DropExcept(nil)
+	}
+	if overtaken, err = r.overtaken(ctx, asked, p, mayDiscard); overtaken {
+		r.planning.Discard()
+		model.Drop(asked)
+		return nil, true, err
+	}
+	return asked, false, cmp.Or(model.Use(asked), err)
+}
+
+// overtaken reports whether the screen has moved on too far for a decision to be followed. p was showing when the round began.
+func (r *run) overtaken(ctx context.Context, asked *prefetch.Call, p observe.Picture, mayDiscard bool) (bool, error) {
+	decision, then, w := asked.Decision, asked.Picture, r.with.Observer.Watcher
+	if len(decision.Moves) == 0 && !decision.Failed {
+		if r.moves > 0 || !decision.Done {
+			return false, nil
+		}
+		same, err := r.holdsToTheEnd(ctx, then)
+		return !same && mayDiscard, err
+	}
+	var first adapters.Move
+	if len(decision.Moves) > 0 {
+		first = decision.Moves[0]
+	}
+	// An early answer that the model may have read off the screen needs that screen.
+	if !match.Same(then.Raw, p.Raw) && (len(first.Spots) == 0 || decision.Memory != "" || !r.plan.gives(first.Call)) {
+		return true, nil
+	}
+	now, err := r.with.Observer.LookLit(ctx, watch.Need{Purpose: watch.ToAct, Target: target.Located{Spots: first.Spots}.Box()})
+	if err != nil {
+		return false, err
+	}
+	// A target that is lost on the same page is located again, which costs no more than a round.
+	otherPage := now.Raw.Activity != then.Raw.Activity || now.Raw.Window != then.Raw.Window
+	if otherPage && !mayDiscard {
+		return false, errors.New("the screen kept changing while the model was planning, so nothing was touched")
+	}
+	lost := false
+	for name, spot := range first.Spots {
+		_, holds := r.with.Finder.Follow(target.Sighting{Raw: then.Raw, Spot: spot, Edited: asked.Edited}, now.Raw)
+		lost = lost || !holds && (first.Call.Prompt(name).Text == "" || w.ChangedShare(then.Raw, now.Raw) > 0)
+	}
+	return mayDiscard && (otherPage || lost || w.ChangedShare(then.Raw, now.Raw) >= watch.SmallChange), nil
+}
+
+// holdsToTheEnd reports whether a picture is the screen
+// when the watch time ends. "There is nothing to do" is a verdict of absence, so it has to be.
+func (r *run) holdsToTheEnd(ctx context.Context, p observe.Picture) (bool, error) {
+	w, final := r.with.Observer.Watcher, -1
+	err := w.Wait(ctx, func() bool {
+		final = slices.IndexFunc(w.History(), func(s *watch.State) bool {
+			return !s.First.Before(p.State.First) && w.Allows(s, watch.Need{Purpose: watch.ToJudge})
+		})
+		return final >= 0
+	}, w.WatchEnds())
+	if err != nil {
+		return false, err
+	}
+	s := w.History()[final]
+	same := s == p.State && !p.Seen.Before(w.WatchEnds()) && !p.Seen.Before(w.From()) || !s.Dark() && match.Same(p.Raw, s.Frame)
+	if same {
+		w.Advance(s.First)
+		w.Advance(w.WatchEnds())
+	}
+	return same, nil
+}
+
+// follow carries out a decision, and reports whether the goal is met. A move that fails is reported to the model, and ends the round.
+func (r *run) follow(ctx context.Context, asked *prefetch.Call) (done bool, err error) {
+	decision := asked.Decision
+	for _, planned := range decision.Moves {
+		if err = r.make(ctx, asked, planned); err == nil {
+			continue
+		}
+		_, person := errors.AsType[personError](err)
+		if r.failures++; person || r.failures > maxFailedMoves || ctx.Err() != nil || errors.Is(err, ErrStuck) || !r.with.Recoverable(err) {
+			return false, err
+		}
+		r.plan.close()
+		r.progress.Feedback = "The last action failed: " + r.excerpt(err)
+		return false, nil
+	}
+	words := cmp.Or(decision.Message, decision.Thought)
+	switch {
+	case !decision.Done:
+		return false, nil
+	case decision.Failed:
+		if cleared, err := r.with.ClearPopups(ctx, r.call); !cleared || err != nil {
+			return false, cmp.Or(err, errors.New(strings.TrimSuffix("the model gave up: "+words, ": ")))
+		}
+		r.progress.Feedback = "A pop-up was in the way. It has been closed: go on."
+		return false, nil
+	}
+	r.with.Log.Step.Thought = words
+	r.with.Log.Note("the model says that the goal is met; only an assertion can confirm it")
+	return true, r.remember(ctx, asked, words)
+}
+
+// make carries out one planned move.
+func (r *run) make(ctx context.Context, asked *prefetch.Call, planned adapters.Move) error {
+	if planned.Confirm != "" {
+		if err := r.askPerson(ctx, planned.Confirm); err != nil || planned.Call.Def == nil {
+			r.progress.Feedback = "A person has done what you asked."
+			return err
+		}
+	}
+	call := planned.Call
+	if err := r.permit(call); err != nil {
+		return err
+	}
+	at, err := r.locate(ctx, asked, planned)
+	if err == nil {
+		err = r.stuck.admit(call, at, r.with.Observer.Watcher)
+	}
+	if err != nil {
+		return err
+	}
+	if call.Def.Effect == action.NoEffect {
+		r.with.Observer.Watcher.Advance(time.Now()) // a planner's pause is on top of its thinking
+	}
+	r.plan.reach(at.State)
+	memo, never := r.with.Finder.Record(call, at, r.plan.earlier())
+	memo.Args, memo.Log, memo.Memory = call.PlainArgs(), r.with.Redactor.Text(asked.Decision.Log), r.with.Redactor.Text(asked.Decision.Memory)
+	value, err := r.perform(ctx, Move{Call: call, At: at, Thought: asked.Decision.Thought, Why: r.miss, Memo: &memo})
+	if err != nil {
+		return err
+	}
+	if never = cmp.Or(never, r.plan.refuses(call, r.with.Redactor)); never != nil {
+		r.with.Memory.NeverStored(never)
+		r.plan.close()
+	}
+	r.plan.add(call, memo, at.State)
+	r.progress.Feedback = strings.TrimSpace(r.progress.Feedback + " " + r.stuck.assess(call, memo.Changed || value != nil, r.with.Observer.Watcher))
+	return nil
+}
+
+// perform carries out a move, planned or replayed, and notes its outcome for the planner.
+func (r *run) perform(ctx context.Context, m Move) (any, error) {
+	value, err := r.with.Perform(ctx, m)
+	effect := m.Call.Def.Effect
+	r.moves++
+	r.mayBeDone = effect == action.ExactEffect || r.moves == 1 && effect != action.NoEffect && !severalParts.MatchString(r.question.Goal.Prompt.Text)
+	switch {
+	case value != nil:
+		r.progress.Feedback = "Its output: " + r.excerpt(value)
+	case effect == action.NoEffect || m.Call.Def.Blind || r.with.Observer.Watcher.Effect() == watch.Unknown:
+		r.progress.Feedback = "Your last action ran."
+	case m.Memo.Changed:
+		r.progress.Feedback = "Your last action ran; the screen changed."
+	default:
+		r.progress.Feedback = "Your last action ran, but the screen did not change."
+	}
+	return value, err
+}
+
+// locate finds a planned move's targets on the present screen.
+func (r *run) locate(ctx context.Context, asked *prefetch.Call, planned adapters.Move) (target.Located, error) {
+	call, w := planned.Call.With("context", r.question.Context), r.with.Observer.Watcher
+	if r.question.Goal.DeepLocate {
+		call = call.With("deepLocate", true)
+	}
+	search := target.Search{Call: call, Names: call.Targets(), Known: map[string]target.Sighting{}, Deadline: w.RetryEnds()}
+	for name, spot := range planned.Spots {
+		search.Known[name] = target.Sighting{Raw: asked.Picture.Raw, Spot: spot, Edited: asked.Edited}
+		if call.Prompt(name).Text == "" { // a bare point cannot be asked about a second time
+			search.Source = func(context.Context, action.Call, []string, observe.Picture) (map[string]target.Sighting, error) {
+				return nil, errors.New("the screen changed before it could be touched")
+			}
+		}
+	}
+	return r.with.Finder.Find(ctx, search)
+}
+
+func (r *run) excerpt(value any) string {
+	return clip.Bytes(r.with.Redactor.Text(fmt.Sprint(value)), longestFeedback)
+}

@@ -1,0 +1,75 @@
+package reuse
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"droidscene/action"
+	"droidscene/adapters"
+	"droidscene/adapters/reply"
+	"droidscene/internal/match"
+	"droidscene/replay"
+	"droidscene/screen"
+)
+
+// ErrNotAgreed means that the screen is the remembered one, and that only one run has judged it.
+var ErrNotAgreed = errors.New("a verdict is reused only once two runs have agreed on it")
+
+var errHoldsSecret = errors.New("the answer holds a secret")
+
+// Answer returns the stored verdict or query that holds on a frame, or else
+// why there is none. With agreed, it takes only one that two runs have given.
+func (e Entries) Answer(shown *screen.Frame, agreed bool) (adapters.Answer, *replay.Entry, error) {
+	var miss error
+	for _, entry := range e.All {
+		answer := adapters.Answer{Thought: entry.Thought, Evidence: action.ByApp, Anchors: entry.Anchors}
+		err := entry.Frame.Holds(shown, entry.Anchors, entry.Live)
+		if err == nil {
+			answer.Value, err = reply.Value(entry.Value)
+		}
+		if err == nil && agreed && !entry.Agreed {
+			miss = ErrNotAgreed
+		} else if miss = cmp.Or(miss, err); err == nil {
+			return answer, entry, nil
+		}
+	}
+	return adapters.Answer{}, nil, cmp.Or(miss, e.Why)
+}
+
+// Answered stores an answer that a step has just got about a frame, which came
+// wait after the last action. If an earlier run got the same one, what differs
+// between their frames is live.
+func (m *Memory) Answered(to Entries, shown *screen.Frame, answer adapters.Answer, wait time.Duration, certain bool) {
+	value, err := json.Marshal(answer.Value)
+	if err = cmp.Or(err, replay.StorableAnswer(answer.Evidence)); m.Redactor.Holds(answer.Value) {
+		err = errHoldsSecret
+	}
+	if err != nil {
+		m.NeverStored(err)
+		return
+	}
+	for _, entry := range to.All[:to.unused] {
+		changes, err := entry.Frame.Changes(shown)
+		if err != nil || !bytes.Equal(entry.Value, value) || slices.ContainsFunc(slices.Concat(entry.Anchors.Boxes, answer.Anchors.Boxes), changes.Overlaps) {
+			continue
+		}
+		learnt := *entry
+		learnt.Live = entry.Live.Union(changes)
+		if !entry.Anchors.Given || answer.Anchors.All { // the more careful of two readings counts
+			learnt.Anchors = answer.Anchors
+		}
+		learnt.Agreed = entry.Agreed || learnt.Frame.Holds(shown, learnt.Anchors, learnt.Live) == nil
+		m.Keep(entry, &learnt)
+		return
+	}
+	if next := to.Next(); next != nil {
+		m.Spend(next)
+	}
+	m.Record(to, &replay.Entry{
+		Frame: match.FingerprintOf(shown), Anchors: answer.Anchors, Agreed: certain, Value: value, Thought: m.Redactor.Text(answer.Thought), Wait: wait,
+	})
+}

@@ -1,0 +1,185 @@
+// Package watch follows a screen over time: whether it is still, what moves by
+// itself, and what an action did to it. [Watcher.Allows] is the one answer to
+// "may this be judged, or acted on?". It knows nothing of steps, models or the cache.
+package watch
+
+import (
+	"context"
+	"image"
+	"slices"
+	"time"
+
+	"droidscene/internal/match"
+	"droidscene/screen"
+)
+
+// A Source captures the screen. It returns a nil frame if the device withholds it.
+type Source func(context.Context) (*screen.Frame, error)
+
+// Limits end the waits whose condition does not come.
+type Limits struct {
+	Still  time.Duration // a screen is still when two frames this far apart are the same
+	Settle time.Duration // how long after an action new motion holds the next action back
+	Motion time.Duration // and a final verdict
+	Watch  time.Duration // how long after an action the app's doing counts, however fast we run
+	Retry  time.Duration // how long after an action what a step needs may take to come
+}
+
+// A State is what the screen showed for a stretch of time, apart from animations and the system bars.
+type State struct {
+	Frame       *screen.Frame // the newest; nil if the device withholds it
+	First, Last time.Time     // when it was seen
+
+	arrived time.Time // of its first frame
+	still   bool
+	busy    bool // an animation that began after the last action is running
+}
+
+// Dark reports whether there is nothing to see.
+func (s *State) Dark() bool { return s.Frame == nil || s.Frame.Black() }
+
+// maxHistory bounds the states that are kept after one action.
+const maxHistory = 12
+
+// A Watcher follows one screen. It captures only while one of its waits runs.
+type Watcher struct {
+	limits   Limits
+	capturer capturer
+	motion   motion
+	action   lastAction
+
+	newest   *screen.Frame
+	current  *State          // nil if nothing has been seen since the last action
+	history  []*State        // the still ones since the action took effect, oldest first
+	previous *State          // the last still one since the action, for telling what ticks
+	restless time.Time       // since when the screen has not been still
+	crossed  image.Rectangle // by what has kept it from being still
+	from     time.Time       // see From
+}
+
+// New makes a watcher. Stop it when done.
+func New(source Source, limits Limits) *Watcher {
+	return &Watcher{
+		limits: limits, capturer: capturer{source: source}, from: time.Now(),
+		motion: motion{still: limits.Still * 9 / 10, sustained: limits.Settle / 4},
+	}
+}
+
+// observe takes in a capture.
+func (w *Watcher) observe(c *capture) {
+	f, taken, arrived := c.frame, c.sent, c.came
+	if f != nil && !f.Arrived.IsZero() {
+		taken, arrived = f.Taken, f.Arrived
+	}
+	stopped := f != nil && w.trackMotion(f, taken)
+	w.newest = f
+
+	s := w.current
+	if s == nil || stopped || !w.same(s.Frame, f) {
+		s = &State{Frame: f, First: taken, arrived: arrived}
+		if w.current == nil || w.current.still {
+			w.restless, w.crossed = taken, image.Rectangle{}
+		}
+		w.current = s
+	} else if f != nil && !Identical(s.Frame, f) {
+		s.Frame = f // otherwise the earlier frame keeps its encodings for the model and the report
+	}
+	s.Last, s.busy = taken, w.motion.any(func(c *cell) bool { return c.animated && !c.background })
+	// On a starved device, captures that were asked for apart can show one instant.
+	apart := taken.Sub(s.First) >= w.motion.still && arrived.Sub(s.arrived) >= w.motion.still/2
+	if !s.still && (apart || w.action.recognises(f)) {
+		w.settle(s)
+	}
+	if s.still {
+		w.updateEffect(s)
+	}
+	if s.still && w.action.effect != Pending && !slices.Contains(w.history, s) {
+		if len(w.history) == maxHistory {
+			w.history = slices.Delete(w.history, maxHistory/2, maxHistory/2+1)
+		}
+		w.history = append(w.history, s)
+	}
+}
+
+// trackMotion reports whether an animation has stopped, since what replaces a spinner comes up where changes were being ignored.
+func (w *Watcher) trackMotion(f *screen.Frame, taken time.Time) bool {
+	w.motion.fit(f)
+	if w.newest == nil {
+		return false
+	}
+	changes := match.Changes(w.newest, f)
+	w.action.answered = w.action.answered || len(changes) > 0
+	if w.current != nil && !w.current.still && taken.Sub(w.restless) > w.motion.sustained {
+		w.crossed = w.crossed.Union(w.motion.outside(changes, (*cell).animates).Bounds())
+		if taken.Sub(w.restless) > 2*w.motion.sustained {
+			w.motion.path = w.motion.path.Union(w.crossed)
+		}
+	}
+	return w.motion.observe(changes, taken)
+}
+
+// settle marks a state as still, and learns from how it differs from the still one before.
+func (w *Watcher) settle(s *State) {
+	s.still = true
+	earlier, byItself := w.action.before, w.previous != nil
+	if byItself {
+		earlier = w.previous.Frame
+	}
+	if w.previous = s; earlier == nil || s.Frame == nil {
+		w.motion.newPage()
+	} else if changes := w.motion.outside(match.Changes(earlier, s.Frame), (*cell).animates); HeightShare(changes, s.Frame) >= newPageShare {
+		w.motion.newPage()
+	} else if byItself {
+		w.motion.tick(changes)
+	}
+}
+
+// same reports whether two frames show one state.
+func (w *Watcher) same(a, b *screen.Frame) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Size == b.Size && a.Activity == b.Activity && len(w.motion.outside(match.Changes(a, b), (*cell).animates)) == 0
+}
+
+// Identical reports whether two frames are the same also in what match.Same leaves out: the system bars and what the device said.
+func Identical(a, b *screen.Frame) bool {
+	if a.Size != b.Size || a.Keyboard != b.Keyboard || a.Window != b.Window || a.Input != b.Input || a.App != b.App {
+		return false
+	}
+	top, bottom := image.Rect(0, 0, a.Size.X, a.App.Min.Y), image.Rect(0, a.App.Max.Y, a.Size.X, a.Size.Y)
+	return len(screen.Changes(a, b, top))+len(screen.Changes(a, b, bottom)) == 0 && match.Same(a, b)
+}
+
+// Current returns the newest state, or nil if nothing has been seen since the last action.
+func (w *Watcher) Current() *State { return w.current }
+
+// History lists the still states since the last action took effect, oldest first.
+func (w *Watcher) History() []*State { return w.history }
+
+// Moving returns the parts of the screen that move by themselves.
+func (w *Watcher) Moving() match.Areas { return w.motion.areas((*cell).moving) }
+
+// Animated returns those of them that hardly pause.
+func (w *Watcher) Animated() match.Areas { return w.motion.areas((*cell).animates) }
+
+// Harmless returns those that cannot change what a target is: animations, and a
+// line or two that tick. A carousel can put another product over the same button.
+func (w *Watcher) Harmless() match.Areas {
+	const twoLines = 0.08
+	if w.newest == nil || HeightShare(w.motion.areas((*cell).ticking), w.newest) > twoLines {
+		return w.Animated()
+	}
+	return w.Moving()
+}
+
+// ChangedShare is the part of the app's height that differs between two frames, apart from what moves by itself.
+func (w *Watcher) ChangedShare(a, b *screen.Frame) float64 {
+	if a.Size != b.Size || a.Activity != b.Activity {
+		return 1
+	}
+	return HeightShare(w.motion.outside(match.Changes(a, b), (*cell).moving), b)
+}
+
+// Stop abandons the captures under way. The next wait starts them again.
+func (w *Watcher) Stop() { w.capturer.stop() }

@@ -1,0 +1,77 @@
+package loop
+
+import (
+	"context"
+	"image"
+
+	"droidscene/action"
+	"droidscene/internal/goal"
+)
+
+// A handler says how one kind of step is run. An action has perform, which a
+// planner can use too; it gets its targets located. Any other step has run.
+type handler struct {
+	run     func(context.Context, action.Call) (any, error)
+	perform performFunc
+}
+
+// A performFunc carries out a move and waits for its effect.
+type performFunc func(context.Context, *move) error
+
+// handlers is the one table from a step to its code.
+func handlers(act *actor, device *commands, check *checker, views *viewSteps, goals goal.Runner, custom []CustomAction) map[string]handler {
+	sends := func(send performFunc) handler { return handler{perform: act.sending(send)} }
+	table := map[string]handler{
+		action.Tap:           {perform: act.tapping(device.tap)},
+		action.DoubleClick:   sends(device.doubleTap),
+		action.LongPress:     sends(device.longPress),
+		action.Input:         sends(device.typeText),
+		action.ClearInput:    sends(device.clearText),
+		action.KeyboardPress: sends(device.pressKeys),
+		action.CursorMove:    sends(device.moveCursor),
+		action.Scroll:        {perform: scrolling(act, device)},
+		action.Swipe:         sends(device.swipe),
+		action.DragAndDrop:   sends(device.dragAndDrop),
+		action.Pinch:         sends(device.pinch),
+		action.PullGesture:   sends(device.pull),
+		action.Back:          sends(device.systemKey("Back")),
+		action.Home:          sends(device.systemKey("Home")),
+		action.RecentApps:    sends(device.systemKey("Recents")),
+		action.Sleep:         {perform: act.sleep},
+
+		action.Launch:      sends(device.launch),
+		action.Terminate:   sends(device.terminate),
+		action.RunAdbShell: sends(device.shell),
+		action.Install:     sends(device.install),
+		action.ClearData:   sends(device.clearData),
+		action.Grant:       sends(device.grant),
+		action.Push:        sends(device.push),
+
+		action.Act:         {run: func(ctx context.Context, call action.Call) (any, error) { return goals.Reach(ctx, call) }},
+		action.Assert:      {run: check.assert},
+		action.AssertToast: {run: check.assertToast},
+		action.WaitFor:     {run: check.waitFor},
+		action.Query:       {run: check.query},
+		action.Boolean:     {run: check.condition},
+		action.NumberQuery: {run: check.query},
+		action.String:      {run: check.query},
+		action.Locate:      {run: act.locate},
+
+		action.TapOn:            {run: views.tapOn},
+		action.AssertVisible:    {run: views.assertVisible},
+		action.AssertNotVisible: {run: views.assertNotVisible},
+		action.IsVisible:        {run: views.isVisible},
+		action.Record:           {run: act.photograph},
+	}
+	for _, own := range custom {
+		table[own.Def.Name] = sends(func(ctx context.Context, m *move) (err error) {
+			at := map[string]image.Point{}
+			for _, name := range m.call.Targets() {
+				at[name] = m.touch(name)
+			}
+			m.value, err = own.Run(ctx, device.dev, m.call, at)
+			return err
+		})
+	}
+	return table
+}
