@@ -194,6 +194,6 @@ func TestStepsOnThisComputerNeedLeave(t *testing.T) {
 	assert.Contains(t, th.play(inTask("- runHost: [date]")).Failure.Message, "s.yaml:3:5: runHost runs a program on this computer")
 	sc := th.load(inTask("- http: ${URL}"))
 	assert.NoError(t, Permit(sc, Stage{}))
-	assert.ErrorContains(t, Permit(sc, Stage{Guest: true}), "--allow-host")
-	assert.NoError(t, Permit(sc, Stage{Guest: true, AllowHost: true}))
+	assert.ErrorContains(t, Permit(sc, Stage{Remote: true}), "--allow-host")
+	assert.NoError(t, Permit(sc, Stage{Remote: true, AllowHost: true}))
 }
