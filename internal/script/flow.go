@@ -148,7 +148,7 @@ func (r *reader) unknownStep(n *node) {
 		if r.flows[key.text] != nil {
 			cure = `; to run that flow, write "runFlow: ` + key.text + `"`
 		} else if cure == "" {
-			cure = `; say it in words with "ai:", or see the steps in docs/scenarios.md`
+			cure = `; say it in words with "ai:", or see the steps in docs/steps.md`
 		}
 		break
 	}

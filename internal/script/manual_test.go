@@ -33,7 +33,7 @@ func describe(p action.Param) string {
 		notes = append(notes, code(p.Choices...))
 	}
 	if p.Default != nil {
-		notes = append(notes, "default "+code(fmt.Sprint(p.Default)))
+		notes = append(notes, "default "+code(strings.Trim(fmt.Sprint(p.Default), "[]")))
 	}
 	if notes == nil {
 		return p.Help
@@ -42,16 +42,18 @@ func describe(p action.Param) string {
 }
 
 // shared are the options that the manual explains once, not for each step.
-var shared = []string{"context", "cacheable", "popups", "deepLocate", "screenshotIncluded"}
+var shared = []string{"context", "cacheable", "popups", "deepLocate", "screenshotIncluded", "scroll"}
 
 func stepTable() string {
 	table := "| Step | Does | Parameters |\n|---|---|---|\n"
 	for _, def := range action.Builtin {
 		var params []string
 		for _, p := range def.Params {
-			if name := code(p.Name); p.Name == def.Main {
+			if name := code(p.Name); p.Name == def.Main && isSelector(def, p) {
+				params = append(params, "**"+name+"**, or [other keys](#steps-with-no-model) that choose the view")
+			} else if p.Name == def.Main {
 				params = append(params, "**"+name+"**: "+describe(p))
-			} else if !slices.Contains(shared, p.Name) {
+			} else if !slices.Contains(shared, p.Name) && !isSelector(def, p) {
 				params = append(params, name+": "+describe(p))
 			}
 		}
@@ -78,24 +80,35 @@ func optionTable(options []option) string {
 	return table
 }
 
+func viewTable() string {
+	var options []option
+	for _, p := range action.Selector.Params {
+		options = append(options, option{Param: p})
+	}
+	return strings.Replace(optionTable(options), "Option", "Key", 1)
+}
+
 func TestTheManualsTablesAreCurrent(t *testing.T) {
-	const page = "../../docs/scenarios.md"
-	text, err := os.ReadFile(page)
-	require.NoError(t, err)
 	s := newScenario()
-	tables := texts{"steps": stepTable(), "file": optionTable(fileOptions(s)), "android": optionTable(androidOptions(s, nil)),
-		"agent": optionTable(agentOptions(s)), "batch": optionTable(batchOptions(&Batch{}))}
-	current := string(text)
-	for name, table := range tables {
-		mark := "<!-- generated: " + name + " -->\n"
-		require.Contains(t, current, mark)
-		current = regexp.MustCompile(mark+`(\|.*\n)*`).ReplaceAllLiteralString(current, mark+table)
+	for page, tables := range map[string]texts{
+		"../../docs/steps.md": {"steps": stepTable(), "views": viewTable()},
+		"../../docs/scenarios.md": {"file": optionTable(fileOptions(s)), "android": optionTable(androidOptions(s, nil)),
+			"agent": optionTable(agentOptions(s)), "batch": optionTable(batchOptions(&Batch{}))},
+	} {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		current := string(text)
+		for name, table := range tables {
+			mark := "<!-- generated: " + name + " -->\n"
+			require.Contains(t, current, mark)
+			current = regexp.MustCompile(mark+`(\|.*\n)*`).ReplaceAllLiteralString(current, mark+table)
+		}
+		if *update {
+			require.NoError(t, os.WriteFile(page, []byte(current), 0o666))
+		} else {
+			assert.Equal(t, current, string(text), "run: go test ./internal/script -run Manual -update")
+		}
 	}
-	if *update {
-		require.NoError(t, os.WriteFile(page, []byte(current), 0o666))
-		return
-	}
-	assert.Equal(t, current, string(text), "run: go test ./internal/script -run Manual -update")
 }
 
 func TestTheManualListsEveryOptionWithNoEffect(t *testing.T) {
@@ -107,11 +120,15 @@ func TestTheManualListsEveryOptionWithNoEffect(t *testing.T) {
 }
 
 func TestTheManualsExamplesLoad(t *testing.T) {
-	page, err := os.ReadFile("../../docs/scenarios.md")
-	require.NoError(t, err)
+	var page []byte
+	for _, name := range []string{"scenarios", "steps", "data"} {
+		text, err := os.ReadFile("../../docs/" + name + ".md")
+		require.NoError(t, err)
+		page = append(page, text...)
+	}
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.NotEmpty(t, blocks)
-	validate, files := validator(t), texts{"logo.png": "", "build/app.apk": ""}
+	validate, files := validator(t), texts{"logo.png": "", "build/app.apk": "", "users.csv": "email,item,price\na,b,1"}
 	for _, block := range blocks {
 		text := block[1]
 		switch heading, _, _ := strings.Cut(text, "\n"); {
@@ -126,9 +143,9 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 			text += oneStep
 		}
 		files["s.yaml"] = text
-		s, err := Load("s.yaml", world(t, files, texts{"BOOKS_PASSWORD": "x", "CARD": "1", "PLAN": "pro"}))
+		all, err := LoadAll("s.yaml", world(t, files, texts{"BOOKS_PASSWORD": "x", "API_TOKEN": "1", "BACKEND": "http://a", "PLAN": "pro"}))
 		require.NoError(t, err, text)
-		assert.Empty(t, s.Warnings, text)
+		assert.Empty(t, all[0].Warnings, text)
 		assert.True(t, validate(text) == nil, text)
 	}
 }

@@ -55,13 +55,13 @@ func TestTheExamplesLoadCleanly(t *testing.T) {
 	files, err := Expand([]string{"../../scenarios"})
 	require.NoError(t, err)
 	for _, file := range files {
-		s, err := Load(file, Options{LookupEnv: func(name string) (string, bool) {
+		all, err := LoadAll(file, Options{LookupEnv: func(name string) (string, bool) {
 			if IsSecretName(name) {
 				return "x", true
 			}
 			return "", false
 		}})
 		require.NoError(t, err)
-		assert.Empty(t, s.Warnings)
+		assert.Empty(t, all[0].Warnings)
 	}
 }
