@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"droidscene/adb"
@@ -42,6 +41,13 @@ type player struct {
 // The status is that of the first failure. If the device was lost after it,
 // one of the attempt's tasks has a failure with event.CauseDevice.
 func Run(ctx context.Context, sc *script.Scenario, stage Stage) event.Attempt {
+	stage.Redactor = stage.Redacting(sc)
+	stage.Events = stage.Redactor.Sink(stage.Events)
+	outcome, _ := stage.Redactor.Value(playAttempt(ctx, sc, stage)).(event.Attempt) // the type stays
+	return outcome
+}
+
+func playAttempt(ctx context.Context, sc *script.Scenario, stage Stage) event.Attempt {
 	began := time.Now()
 	p := &player{scenario: sc, stage: stage, limit: cmp.Or(sc.Timeout, stage.Timeout)}
 	p.outcome = event.Attempt{Status: event.Passed, Device: event.Device{Serial: stage.Serial}}
@@ -191,9 +197,6 @@ func (p *player) keepLogcat(ctx context.Context, f *event.Failure) *event.Failur
 	}
 	if err != nil && ctx.Err() == nil {
 		p.stage.warn("the device's log could not be kept: " + p.Agent.Redact(err.Error()))
-	}
-	if pin := cmp.Or(p.scenario.Device.PIN, p.stage.Device.PIN); pin != "" {
-		log = strings.ReplaceAll(log, pin, "[PIN]")
 	}
 	p.outcome.Logcat = p.Agent.Redact(log)
 	return f

@@ -15,6 +15,7 @@ import (
 	"droidscene/event"
 	"droidscene/internal/env"
 	"droidscene/internal/script"
+	"droidscene/internal/secret"
 	"droidscene/loop"
 	"droidscene/replay"
 )
@@ -47,6 +48,9 @@ type Stage struct {
 	// nil, or the scenario to go on with from that step. The attempt fails either way.
 	Pause func(ctx context.Context, sc *script.Scenario, f *event.Failure) (edited *script.Scenario)
 
+	// Redactor knows the secrets of the whole run, and is told of this scenario's. It may be nil.
+	Redactor *secret.Redactor
+
 	Events  event.Sink
 	Frames  bool // emit pictures too
 	Confirm func(ctx context.Context, message string) error
@@ -73,6 +77,8 @@ type Session struct {
 // Open opens the device and, meanwhile, the cache. Close the session when done.
 func Open(ctx context.Context, sc *script.Scenario, stage Stage) (*Session, error) {
 	s := &Session{}
+	stage.Redactor = stage.Redacting(sc)
+	stage.Events = stage.Redactor.Sink(stage.Events)
 	models, err := Models(sc, stage.Getenv, stage.Gate)
 	if err != nil && !stage.ReplayOnly {
 		return nil, &settingsError{err}
