@@ -45,13 +45,13 @@ func alike(from *screen.Frame, cell image.Rectangle, to *screen.Frame, shift ima
 
 // A remainder is what still shows of some cells. Its boxes are on the frame that they came from.
 type remainder struct {
-	shift       image.Point
+	moved       image.Point
 	share       float64
 	shown, lost image.Rectangle
 }
 
 func remainderOf(from *screen.Frame, cells []image.Rectangle, to *screen.Frame, shift image.Point) remainder {
-	r := remainder{shift: shift}
+	r := remainder{moved: shift}
 	var kept []image.Rectangle
 	for _, cell := range cells {
 		if alike(from, cell, to, shift) {

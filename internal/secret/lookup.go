@@ -84,6 +84,23 @@ func (l lookup) findings() (found []finding) {
 	return found
 }
 
+// shows reports whether a view has one of these values.
+func (l lookup) shows(values ...string) bool {
+	return len(lookup{frame: l.frame, views: l.views, values: values}.findings()) > 0
+}
+
+// focusedPassword returns the spot of the filled password field that has the focus, or nil.
+func (l lookup) focusedPassword(length int) *spot {
+	i := slices.IndexFunc(l.views, func(v adb.View) bool { return v.Focused && showsDots(v) })
+	if i < 0 {
+		return nil
+	}
+	b := fieldBlank(l.frame, l.views[i].Bounds, length)
+	s := newSpot(l.frame, letters(l.frame, b.box), b)
+	s.password = true
+	return s
+}
+
 func inText(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
 
 func (l lookup) redactor() *Redactor {
@@ -170,13 +187,13 @@ func (l lookup) underOthers(index int) bool {
 
 // contradicts reports whether the views have another text where a spot seems to be.
 func (l lookup) contradicts(p placement) bool {
-	at := middle(p.shown.Add(p.remainder.shift))
+	at := middle(p.visible())
 	// A field may format a secret past recognition. While its pixels are untouched, they count for more.
 	untouched := p.whole(l.frame) && !p.doubted
 	return slices.ContainsFunc(l.views, func(v adb.View) bool {
 		if v.Editable() {
-			return at.In(v.Bounds) && !untouched && !(p.password && showsDots(v))
+			return at.In(v.Bounds) && !untouched && (!p.password || !showsDots(v))
 		}
-		return at.In(v.Bounds) && v.Text != "" && !(untouched && p.remainder.shift == image.Point{})
+		return at.In(v.Bounds) && v.Text != "" && (!untouched || p.moved != image.Point{})
 	})
 }

@@ -42,7 +42,9 @@ func (r remainder) whole(f *screen.Frame) bool {
 	return r.share > 0.6 && r.lost.Dx() <= f.Px(2*cellDP)
 }
 
-func (p placement) box() image.Rectangle { return p.blank.box.Add(p.remainder.shift) }
+func (p placement) box() image.Rectangle { return p.blank.box.Add(p.moved) }
+
+func (p placement) visible() image.Rectangle { return p.shown.Add(p.moved) }
 
 // find looks where the spot was last and, with search, everywhere.
 func (s *spot) find(f *screen.Frame, search bool) (_ placement, found bool) {
@@ -69,7 +71,7 @@ func (s *spot) find(f *screen.Frame, search bool) (_ placement, found bool) {
 // uncovered returns the blank, cut back from whatever has been drawn over its place, such as a menu.
 func (p placement) uncovered(f *screen.Frame) blank {
 	const lineDP = 3 // a caret may cross an edge
-	shift := p.remainder.shift
+	shift := p.moved
 	limit := p.blank.box.Intersect(f.Bounds().Sub(shift))
 	// The last cell that shows may already be under the cover's edge.
 	area := grow(p.shown, -min(f.Px(cellDP), p.shown.Dx()/3), -p.shown.Dy()/3).Intersect(limit)
@@ -115,7 +117,7 @@ func (p placement) drawnOver(f *screen.Frame, line image.Rectangle) (count int) 
 	}
 	for y := line.Min.Y; y < line.Max.Y; y++ {
 		for x := line.Min.X; x < line.Max.X; x++ {
-			if at := image.Pt(x, y); step(f, at.Add(p.remainder.shift)) >= faint+2*step(p.from, at) {
+			if at := image.Pt(x, y); step(f, at.Add(p.moved)) >= faint+2*step(p.from, at) {
 				count++
 			}
 		}

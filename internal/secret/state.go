@@ -4,8 +4,6 @@ import (
 	"image"
 	"slices"
 
-	"droidscene/adb"
-	"droidscene/internal/match"
 	"droidscene/screen"
 )
 
@@ -95,233 +93,18 @@ func (s *state) shortest(more []typing) int {
 	return length
 }
 
-// A reading is what the pixels of one frame tell.
-type reading struct {
-	raw        *screen.Frame
-	hidden     Hidden
-	placements []placement
-	placed     []typing // the pending typings that show their text
-	unplaced   []typing
-	length     int               // of the shortest secret that may show
-	doubts     []image.Rectangle // where one may be showing
-	confirm    bool              // a blank may be over something else
-	searched   bool
-}
-
-func (r reading) unsure() bool { return len(r.doubts) > 0 || r.confirm }
-
-// put adds a placement in place of those under it.
-func (r *reading) put(s *spot) {
-	p, _ := s.find(r.raw, false)
-	r.placements = append(slices.DeleteFunc(r.placements, func(old placement) bool {
-		return middle(old.shown.Add(old.remainder.shift)).In(p.box())
-	}), p)
-}
-
-func (r *reading) has(s *spot) bool {
-	return slices.ContainsFunc(r.placements, func(p placement) bool { return p.spot == s })
-}
-
-// paint sets hidden, with the guesses blanked as well.
-func (r *reading) paint(guesses []image.Rectangle) {
-	var blanks []blank
-	r.hidden.Guessed = len(guesses) > 0
-	for _, p := range r.placements {
-		blanks, r.hidden.Guessed = append(blanks, p.uncovered(r.raw)), r.hidden.Guessed || p.blank.guessed
-	}
-	for _, box := range guesses {
-		blanks = append(blanks, blank{area: snap(box.Inset(-2), r.raw.Px(cellDP)).Intersect(r.raw.App)})
-	}
-	if keys := r.raw.Keyboard; !keys.Empty() && len(blanks) > 0 {
-		keys.Max.Y = keys.Min.Y + r.raw.Px(suggestionsDP)
-		blanks = append(blanks, blank{area: keys})
-	}
-	r.hidden.Frame = paint(r.raw, blanks)
-}
-
-// read blanks what the pixels show to be a secret, and says where they leave a doubt. It changes nothing.
-func (s *state) read(raw *screen.Frame) reading {
-	r := reading{raw: raw, hidden: Hidden{Frame: raw}}
-	if raw.Black() {
-		r.unplaced = s.pending
-		return r
-	}
-	s.follow(&r, func(spot *spot) bool { return spot.showing })
-	s.restore(&r)
-	for _, t := range s.pending {
-		if spot := t.spotOn(raw); spot != nil {
-			if r.put(spot); !spot.password {
-				r.placed = append(r.placed, t)
-			}
-		} else if field, _, there := t.fieldOn(raw); there || !t.password {
-			r.unplaced = append(r.unplaced, t)
-			if there && len(letters(raw, field)) > 0 { // it may have held the same text already
-				r.doubts = append(r.doubts, field)
-			}
-		}
-	}
-	r.length = s.shortest(slices.Concat(r.placed, r.unplaced))
-	r.paint(nil)
-	if s.searching() || len(r.placed)+len(r.unplaced) > 0 {
-		if len(s.newText(r)) > 0 {
-			s.follow(&r, func(spot *spot) bool { return !spot.showing && !spot.password })
-			r.paint(nil)
-			r.doubts = append(r.doubts, s.newText(r)...)
-		}
-	}
-	for _, spot := range s.spots {
-		if spot.password && !spot.covered && !r.has(spot) {
-			if box, ok := spot.revealed(raw); ok && !r.covers(box) {
-				r.doubts = append(r.doubts, box)
-			}
-		}
-	}
-	for _, p := range r.placements {
-		r.confirm = r.confirm || !p.password && (p.doubted || !p.whole(raw) && !p.covered)
-	}
-	return r
-}
-
-func (r *reading) covers(box image.Rectangle) bool {
-	return slices.ContainsFunc(r.placements, func(p placement) bool { return middle(box).In(p.box()) })
-}
-
-// follow finds the spots, and searches the whole frame for those that search picks.
-func (s *state) follow(r *reading, search func(*spot) bool) {
-	// Of two spots in one place, the newer counts.
-	for _, spot := range slices.Backward(s.spots) {
-		if r.has(spot) {
-			continue
-		}
-		if p, found := spot.find(r.raw, search(spot)); found && !r.covers(p.shown.Add(p.remainder.shift)) {
-			r.placements = append(r.placements, p)
-		}
-	}
-}
-
-// restore finds the fields that an earlier user of the device left filled.
-func (s *state) restore(r *reading) {
-	for _, p := range s.earlier.Places {
-		if r.paint(nil); p.Dots == 0 || !p.onPage(r.hidden.Frame) || r.covers(p.Box) {
-			continue
-		}
-		marks, b := letters(r.raw, p.Box), blank{box: p.Box, dots: p.Dots}
-		switch dots := passwordDots(r.raw, p.Box, p.Dots-dotGroup+1); {
-		case len(marks) == 0:
-		case p.Password && dots != nil:
-			spot := newSpot(r.raw, dots, b)
-			spot.password = true
-			r.put(spot)
-		case p.Password:
-			r.doubts = append(r.doubts, p.Box)
-		case distance(widthInCells(r.raw, p.Box), p.Width) <= p.Width/8:
-			spot := newSpot(r.raw, marks, b)
-			spot.doubted = p.Width < anywhereLength // so short a text may be the field's hint
-			r.put(spot)
-		}
-	}
-}
-
-func (s *state) newText(r reading) []image.Rectangle {
-	if s.earlier.Page != 0 && len(r.placed)+len(r.unplaced) == 0 && hashPage(r.hidden.Frame) == s.earlier.Page {
-		return nil
-	}
-	var except []image.Rectangle
-	for _, p := range r.placements {
-		except = append(except, p.uncovered(r.raw).area.Inset(-2))
-	}
-	for _, t := range s.edited {
-		if field, _, ok := t.fieldOn(r.raw); ok {
-			except = append(except, grow(field, 0, r.raw.Px(cellDP))) // its label may have moved onto its outline
-		}
-	}
-	return s.checked.newText(r.hidden.Frame, r.length, except)
-}
-
-// guessedAlready reports whether the views of this very screen could not be read a moment ago.
-func (s *state) guessedAlready(raw *screen.Frame) bool {
-	return s.unreadable != nil && s.last != nil && match.Same(s.unreadable, raw)
-}
-
-// learn settles the doubts of a reading by the frame's views. With none, whatever is in doubt is blanked.
-func (s *state) learn(r reading, views []adb.View) reading {
-	r.searched = true
-	if len(views) == 0 {
-		s.unreadable = r.raw
-		// An app that has been launched since is not held up by a secret that it is unlikely to show.
-		if s.launched && len(s.values) == 0 {
-			r.doubts = nil
-		}
-		r.paint(r.doubts)
-		return r
-	}
-	l := s.lookup()
-	l.frame, l.views = r.raw, onFrame(views, r.raw)
-	found := l.findings()
-	r.placements = slices.DeleteFunc(r.placements, func(p placement) bool {
-		confirmed := slices.ContainsFunc(found, func(f finding) bool { return f.blank.box.Overlaps(p.box()) })
-		gone := !confirmed && l.contradicts(p)
-		if gone {
-			s.forget(p)
-		}
-		return gone
-	})
-	for _, f := range found {
-		known := slices.IndexFunc(r.placements, func(p placement) bool { return p.box().Overlaps(f.blank.box) })
-		switch {
-		case known >= 0 && r.placements[known].whole(r.raw) && !r.placements[known].doubted && !slices.ContainsFunc(r.doubts, f.blank.box.Overlaps):
-		case l.underOthers(f.index) && slices.ContainsFunc(s.spots, func(spot *spot) bool { return !spot.doubted && middle(spot.ink.Add(spot.shift)).In(f.blank.box) }):
-		default:
-			r.put(newSpot(r.raw, letters(r.raw, f.blank.box), f.blank))
-		}
-	}
-	r.unplaced = slices.DeleteFunc(slices.Clone(r.unplaced), func(t typing) bool {
-		i := slices.IndexFunc(l.views, func(v adb.View) bool { return v.Focused && showsDots(v) })
-		if i < 0 || len((lookup{frame: r.raw, views: l.views, values: t.values}).findings()) > 0 {
-			return false
-		}
-		b := fieldBlank(r.raw, l.views[i].Bounds, t.length())
-		spot := newSpot(r.raw, letters(r.raw, b.box), b)
-		spot.password = true
-		r.put(spot)
-		return true
-	})
-	// A password or a command's argument that has turned up is searched for from now on.
-	for _, value := range s.values {
-		if len((lookup{frame: r.raw, views: l.views, values: []string{value}}).findings()) > 0 {
-			s.shown = appendNew(s.shown, value)
-		}
-	}
-	s.earlier.Shown = s.earlier.Shown || len(found) > 0 && len(s.values) == 0
-	r.doubts, s.unreadable = nil, nil
-	r.paint(nil)
-	return r
-}
-
-// forget drops a spot whose text has been replaced.
-func (s *state) forget(p placement) {
-	s.spots = slices.DeleteFunc(s.spots, func(spot *spot) bool { return spot == p.spot })
-}
-
-func (s *state) lookup() lookup {
-	l := lookup{values: slices.Clone(s.values), plain: s.plain, shapes: s.earlier.Shapes, places: s.earlier.Places}
-	for _, shape := range s.earlier.Shapes {
-		values := s.redactor.shaped(shape)
-		if l.values = appendNew(l.values, values...); len(values) == 0 && shape.rare() {
-			l.rare = append(l.rare, shape)
-		}
-	}
-	return l
-}
-
 // accept takes in a reading of the current frame that has no doubts left.
 func (s *state) accept(r reading) {
 	s.last = r.raw
 	if r.raw.Black() {
 		return
 	}
-	for _, t := range slices.Concat(r.placed, r.unplaced) {
-		if !t.command && !t.password || r.hidden.Guessed || slices.ContainsFunc(r.placed, func(placed typing) bool { return slices.Equal(placed.values, t.values) }) {
+	for _, t := range r.placed {
+		s.shown = appendNew(s.shown, t.values...)
+	}
+	for _, t := range r.unplaced {
+		// A field that is gone before it could be seen may have shown its text.
+		if r.hidden.Guessed || !t.command && !t.password {
 			s.shown = appendNew(s.shown, t.values...)
 		}
 	}
@@ -331,9 +114,10 @@ func (s *state) accept(r reading) {
 	}
 	seen := r.hidden.Guessed
 	for _, p := range r.placements {
-		p.spot.shift, p.showing, p.doubted = p.remainder.shift, true, false
+		p.shift, p.showing, p.doubted = p.moved, true, false
 		p.covered = !p.whole(r.raw) && (p.covered || r.searched)
-		s.spots = append(slices.DeleteFunc(s.spots, func(spot *spot) bool { return spot == p.spot }), p.spot)
+		s.forget(p.spot)
+		s.spots = append(s.spots, p.spot)
 		seen = seen || !p.password
 	}
 	s.spots = newest(s.spots, max(maxSpots, len(r.placements)))
@@ -342,6 +126,10 @@ func (s *state) accept(r reading) {
 	}
 	s.count(r, seen)
 	s.overwritten = false
+}
+
+func (s *state) forget(gone *spot) {
+	s.spots = slices.DeleteFunc(s.spots, func(spot *spot) bool { return spot == gone })
 }
 
 // count keeps what the device's note needs.
