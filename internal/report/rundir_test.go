@@ -97,6 +97,7 @@ func TestStatisticsOverRuns(t *testing.T) {
 	fromRecords, err := stats.Load(dir, 20)
 	require.NoError(t, err)
 	assert.Equal(t, trends, fromRecords)
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "stats")))
 	require.NoError(t, os.WriteFile(filepath.Join(string(record.List(filepath.Join(dir, "log"))[0]), "events.jsonl"), nil, fs.ModePerm))
 	fewer, err := stats.Load(dir, 20)
 	assert.ErrorContains(t, err, "not the record of a run")

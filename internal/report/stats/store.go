@@ -86,17 +86,28 @@ func (c *Collector) Handle(e event.Event) {
 	}
 }
 
-// Save adds the run to runDir's statistics, and gives its record the trends up to now.
+// Save adds the run to runDir's statistics, and gives its record the trends of its scenarios.
 func (c *Collector) Save(runDir string, r record.Record) error {
-	if err := writeJSON(filepath.Join(runDir, "stats", r.ID()+".json"), c.run); err != nil {
+	if err := writeJSON(pathOf(runDir, r), c.run); err != nil {
 		return err
 	}
 	files := runFiles(runDir)
 	for _, id := range slices.Sorted(maps.Keys(files))[:max(0, len(files)-KeptRuns)] {
 		_ = os.Remove(files[id]) // another run may be doing the same
 	}
-	trends, _ := Load(runDir, DefaultRuns) // "droidscene stats" names the runs that cannot be read
-	return writeJSON(r.TrendsPath(), trends)
+	own := map[scenarioKey]bool{}
+	for _, result := range c.run.Results {
+		own[result.scenarioKey] = true
+	}
+	runs, _ := lastRuns(runDir, DefaultRuns) // "droidscene stats" names those that cannot be read
+	for i := range runs {
+		runs[i].Results = slices.DeleteFunc(runs[i].Results, func(r result) bool { return !own[r.scenarioKey] })
+	}
+	return writeJSON(r.TrendsPath(), sum(runs))
+}
+
+func pathOf(runDir string, r record.Record) string {
+	return filepath.Join(runDir, "stats", r.ID()+".json")
 }
 
 func runFiles(runDir string) map[string]string {
@@ -111,16 +122,20 @@ func runFiles(runDir string) map[string]string {
 }
 
 // Load sums up the last runs in runDir. The error names those that could not be read and were left out.
-func Load(runDir string, last int) (trends Trends, err error) {
+func Load(runDir string, last int) (Trends, error) {
+	runs, err := lastRuns(runDir, last)
+	return sum(runs), err
+}
+
+func lastRuns(runDir string, last int) (runs []run, err error) {
 	readers := map[string]func() (run, error){}
 	// A run that was killed, or made by an older release, has only its record.
 	for _, r := range record.List(filepath.Join(runDir, "log")) {
-		readers[r.ID()] = func() (run, error) { return readRecord(r) }
+		readers[r.ID()] = func() (run, error) { return readRecord(runDir, r) }
 	}
 	for id, path := range runFiles(runDir) {
 		readers[id] = func() (run, error) { return readFile(path) }
 	}
-	var runs []run
 	ids := slices.Sorted(maps.Keys(readers))
 	for at, id := range slices.Backward(ids) {
 		// Ids give the order only to the second.
@@ -134,17 +149,25 @@ func Load(runDir string, last int) (trends Trends, err error) {
 		}
 	}
 	slices.SortStableFunc(runs, func(a, b run) int { return a.Time.Compare(b.Time) })
-	return sum(runs[max(0, len(runs)-last):]), err
+	return runs[max(0, len(runs)-last):], err
 }
 
 func startOf(id string) string { return id[:strings.LastIndex(id, "-")+1] }
 
-func readRecord(r record.Record) (run, error) {
+func readRecord(runDir string, r record.Record) (run, error) {
 	if r.IsMerged() {
 		return run{}, nil
 	}
 	var c Collector
-	err := r.Read(func(e event.Event) error { c.Handle(e); return nil }, "run_started", "step_ended", "job_ended")
+	ended := false
+	err := r.Read(func(e event.Event) error {
+		c.Handle(e)
+		_, ended = e.Body.(*event.RunEnded)
+		return nil
+	}, "run_started", "step_ended", "job_ended", "run_ended")
+	if err == nil && ended && record.IDPattern.MatchString(r.ID()) {
+		_ = writeJSON(pathOf(runDir, r), c.run) // it only spares reading the record again
+	}
 	return c.run, err
 }
 
