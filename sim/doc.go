@@ -32,7 +32,8 @@
 //	          The promo dialog: Code field, Cancel button, Apply button.
 //	Map       map, pin, drop zone, last gesture ("double tap")
 //	Wallet    balance. The window is secure.
-//	Settings  Android's: Network & internet row, Battery row, Display row, About phone row
+//	Settings  Android's: Search settings button (to a Search field), Network & internet row,
+//	          Battery row, Display row, About phone row, and more rows to scroll to
 //	Lock      PIN field
 //
 // Inner screens have a Back button. Anywhere there may be a toast, the keyboard,

@@ -68,11 +68,17 @@ var settingsPages = [][]string{
 	{"Battery", "Battery Saver", "Battery percentage"},
 	{"Display", "Dark theme", "Auto-rotate screen"},
 	{"About phone"},
+	{"Apps"}, {"Notifications"}, {"Storage"}, {"Sound"}, {"Wallpaper"}, {"Accessibility"}, {"Security"}, {"Location"}, {"Accounts"}, {"System"},
 }
 
 func (p *Phone) drawSettings(c *canvas, at rect) float64 {
 	topic := p.page().topic
-	if topic == "Battery" {
+	switch topic {
+	case "":
+		c.button(take(&at, 48, 12), "Search settings", secondary, func() { p.push(Settings, "Search") })
+	case "Search":
+		p.drawField(c, take(&at, 48, 12), searchField)
+	case "Battery":
 		c.label("charge", at.X, take(&at, 64, 8).Y+32, "87%", plain(40, ink))
 	}
 	for _, entry := range settingsPages {

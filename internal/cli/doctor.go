@@ -20,7 +20,9 @@ import (
 // A checkup prints findings, and keeps the exit status that each problem calls for.
 type checkup struct {
 	*shell
-	problems []int
+	deviceTest bool
+	reports    int // how many device tests have been written up
+	problems   []int
 }
 
 func (k *checkup) ok(format string, args ...any)   { k.say("  ok    "+format, args...) }
@@ -35,9 +37,13 @@ func (s *shell) doctor(c *cli.Context) error {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
-	k := &checkup{shell: s}
+	k := &checkup{shell: s, deviceTest: c.Bool("device-test")}
 	s.say("droidscene %s", versionLine())
-	for _, check := range []func(*cli.Context){k.scrcpy, k.adb, k.model} {
+	checks := []func(*cli.Context){k.scrcpy, k.adb}
+	if !k.deviceTest {
+		checks = append(checks, k.model)
+	}
+	for _, check := range checks {
 		if check(c); c.Err() != nil {
 			return c.Err()
 		}
@@ -52,14 +58,15 @@ func (s *shell) doctor(c *cli.Context) error {
 
 func (k *checkup) scrcpy(c *cli.Context) {
 	k.say("\nscrcpy-server")
-	if path := adb.FindScrcpy(k.getenv); path != "" {
+	// --fix prefers the pinned release to that of an installed scrcpy, which may be older.
+	if path := adb.FindScrcpy(k.getenv); path != "" && (!c.Bool("fix") || k.getenv("SCRCPY_SERVER_PATH") != "") {
 		k.ok("%s", path)
 	} else if !c.Bool("fix") {
 		k.note(`not found; pinching and text beyond ASCII need it, and "droidscene doctor --fix" downloads it`)
 	} else if path, err := adb.FetchScrcpy(c.Context, adb.PinnedScrcpy, k.getenv); err != nil {
 		k.problem(suite.ExitFailed, err)
 	} else {
-		k.ok("downloaded to %s, and its SHA-256 is right", path)
+		k.ok("%s is downloaded, and its SHA-256 is right", path)
 	}
 }
 
@@ -122,6 +129,9 @@ func (k *checkup) device(ctx context.Context, d attached) (err error) {
 		return err
 	}
 	defer unlock()
+	if k.deviceTest {
+		return k.testDevice(ctx, d)
+	}
 	device, err := d.server.Open(ctx, d.Serial, adb.Options{Notice: func(what string) { k.note("%s", what) }})
 	if err != nil {
 		return err
@@ -130,10 +140,12 @@ func (k *checkup) device(ctx context.Context, d attached) (err error) {
 
 	started := time.Now()
 	switch frame, err := device.Capture(ctx); {
-	case errors.Is(err, adb.ErrSecure), err == nil && frame.Black():
-		k.note("the screen cannot be seen now: a secure window is open, or the display is off")
+	case errors.Is(err, adb.ErrBlack):
+		k.note("%v", err)
 	case err != nil:
 		return err
+	case frame.Black():
+		k.note("%v", adb.Unseen(frame))
 	default:
 		k.ok("captured %dx%d at %d dpi in %s", frame.Size.X, frame.Size.Y, frame.Density, text.Duration(event.Millis(time.Since(started))))
 	}
