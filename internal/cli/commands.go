@@ -35,6 +35,7 @@ func (s *shell) commands() []*cli.Command {
 			Flags: append(dotenvFlags(), adbFlag(),
 				listFlag(devices, "device", "check only the device with this `SERIAL`"),
 				switchFlag(devices, "device-test", "try each device feature on the Settings app, with no model, and write a file for a bug report"),
+				switchFlag(model, "no-model", "do not check the model"),
 				switchFlag(devices, "fix", "download scrcpy-server, which types any text and pinches"))},
 		{Name: "eval", Usage: "score the model on labelled screens", ArgsUsage: "[FOLDER]", Action: callsModel(s.eval),
 			Description: "Without a folder, the screens are drawn by the simulated phone.",

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,8 +54,34 @@ func listDevices(ctx context.Context, servers []*adb.Server, serials ...string) 
 	return all, errors.Join(faults...)
 }
 
+// distinctPhones keeps one serial of a phone that is listed under several.
+func distinctPhones(ctx context.Context, all []attached) []attached {
+	var endpoints []adb.Endpoint
+	var ready, others []attached
+	for _, d := range all {
+		if d.listing.Ready() == nil {
+			ready, endpoints = append(ready, d), append(endpoints, adb.Endpoint{Server: d.server, Listing: d.listing})
+		} else {
+			others = append(others, d)
+		}
+	}
+	if len(ready) < 2 || !slices.ContainsFunc(endpoints[1:], endpoints[0].MayBeSame) {
+		return all
+	}
+	first, _ := adb.SamePhones(ctx, endpoints) // one that cannot be compared stays a device of its own
+	for i, d := range ready {
+		if first[i] == i {
+			others = append(others, d)
+		}
+	}
+	return others
+}
+
 // choose applies adb.Choose across servers.
-func choose(all []attached, serial string) (attached, error) {
+func choose(ctx context.Context, all []attached, serial string) (attached, error) {
+	if serial == "" {
+		all = distinctPhones(ctx, all)
+	}
 	listings := make([]adb.Listing, len(all))
 	for i, device := range all {
 		listings[i] = device.listing

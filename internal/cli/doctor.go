@@ -40,7 +40,7 @@ func (s *shell) doctor(c *cli.Context) error {
 	k := &checkup{shell: s, deviceTest: c.Bool("device-test")}
 	s.say("droidscene %s", versionLine())
 	checks := []func(*cli.Context){k.scrcpy, k.adb}
-	if !k.deviceTest {
+	if !k.deviceTest && !c.Bool("no-model") {
 		checks = append(checks, k.model)
 	}
 	for _, check := range checks {
@@ -99,7 +99,7 @@ func (k *checkup) adb(c *cli.Context) {
 	}
 	for _, serial := range serials {
 		if !slices.ContainsFunc(all, func(d attached) bool { return d.Serial == serial }) {
-			_, err := choose(all, serial)
+			_, err := choose(c.Context, all, serial)
 			k.problem(suite.ExitUnreachable, err)
 		}
 	}

@@ -71,7 +71,7 @@ func (b *bench) open(ctx context.Context, serial string) (*phone, error) {
 	if err != nil {
 		return nil, exit{suite.ExitUnreachable, err}
 	}
-	device, err := choose(all, serial)
+	device, err := choose(ctx, all, serial)
 	if err != nil {
 		return nil, err
 	}
