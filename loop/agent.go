@@ -22,6 +22,7 @@ import (
 	"droidscene/internal/prefetch"
 	"droidscene/internal/reuse"
 	"droidscene/internal/secret"
+	"droidscene/internal/secret/mask"
 	"droidscene/internal/steplog"
 	"droidscene/internal/watch"
 	"droidscene/screen"
@@ -41,6 +42,7 @@ type Agent struct {
 	log      *steplog.Log
 	redactor *secret.Redactor
 	secrets  *secret.Values
+	masks    *mask.Masks
 	actor    *actor
 	popups   *popupRules
 
@@ -79,7 +81,7 @@ func (a *Agent) Cost() event.Cost { return a.log.Total() }
 func (a *Agent) AddSecret(name, value string) { a.secrets.Add(name, value) }
 
 // Redact replaces each secret's value in text with its name, and hides API keys.
-func (a *Agent) Redact(text string) string { return a.redactor.Text(text) }
+func (a *Agent) Redact(text string) string { return a.masks.Text(a.redactor.Run().Text(text)) }
 
 // Close stops the agent's background work and emits its last frames. It closes
 // the device only if Connect opened it.

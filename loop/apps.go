@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"strings"
 
 	"droidscene/adb"
@@ -18,6 +17,8 @@ func (c *commands) text(m *move, name string) string {
 }
 
 func (c *commands) launch(ctx context.Context, m *move) error {
+	c.sending(ctx, m.call.Text("uri"))
+	c.masks.Launched()
 	pkg, err := c.dev.Launch(ctx, c.text(m, "uri"))
 	c.crashes.Launched(pkg)
 	return err
@@ -44,11 +45,8 @@ func (c *commands) push(ctx context.Context, m *move) error {
 }
 
 func (c *commands) shell(ctx context.Context, m *move) error {
-	command, secret := c.secrets.Reveal(m.call.Text("command"), adb.Quote)
-	if secret { // it may type the secret into the field that has the focus
-		before, _ := c.dev.Capture(ctx)
-		c.masks.Typing(before, image.Rectangle{}, c.secrets.In(m.call.Text("command")))
-	}
+	command, _ := c.secrets.Reveal(m.call.Text("command"), adb.Quote)
+	c.sending(ctx, m.call.Text("command"))
 	limited, timeout := ctx, m.call.Duration("timeout")
 	if timeout > 0 {
 		var cancel context.CancelFunc

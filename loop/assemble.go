@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"droidscene/internal/prefetch"
 	"droidscene/internal/reuse"
 	"droidscene/internal/secret"
+	"droidscene/internal/secret/mask"
 	"droidscene/internal/steplog"
 	"droidscene/internal/target"
 	"droidscene/internal/verdict"
@@ -39,7 +41,7 @@ type world struct {
 // A screenDevice is the part of an *adb.Device that the waiting rules rest on.
 type screenDevice interface {
 	crash.Log
-	secret.Device
+	mask.Device
 	ClearDialog(ctx context.Context, f *screen.Frame, underTest func(pkg string) bool) (bool, error)
 }
 
@@ -54,7 +56,7 @@ func connectedTo(dev *adb.Device, models *adapters.Models) world {
 // assemble makes the parts of an agent, each from those before it.
 func assemble(w world, o Options) *Agent {
 	o.Patience = o.Patience.withDefaults()
-	a := &Agent{options: o, actions: slices.Clone(action.Builtin), redactor: secret.NewRedactor(), idle: time.Now()}
+	a := &Agent{options: o, actions: slices.Clone(action.Builtin), redactor: o.Redactor.Child(), idle: time.Now()}
 	for _, custom := range o.Custom {
 		def := *custom.Def
 		def.Effect = cmp.Or(def.Effect, action.ExactEffect) // one that does not say is taken to be like a tap
@@ -67,15 +69,15 @@ func assemble(w world, o Options) *Agent {
 		a.redactor.AddKey(key)
 	}
 	a.secrets = secret.NewValues(a.redactor)
-	for name, value := range o.Secrets {
-		a.secrets.Add(name, value)
+	for _, name := range slices.Sorted(maps.Keys(o.Secrets)) {
+		a.secrets.Add(name, o.Secrets[name])
 	}
-	masks := secret.MasksOf(w.screen)
+	a.masks = mask.Of(w.screen, a.redactor)
 
 	a.log = steplog.New(a.redactor.Sink(o.Events), o.Frames)
 	a.crashes = crash.Start(w.screen)
 	a.watcher = watch.New(frames(w.screen, a.crashes), o.limits())
-	a.observer = observe.Observer{Watcher: a.watcher, Masks: masks, Grace: o.Patience.Grace}
+	a.observer = observe.Observer{Watcher: a.watcher, Masks: a.masks, Grace: o.Patience.Grace}
 	a.memory = reuse.New(reuse.Settings{
 		Cache: o.Cache, Scope: replay.Key(slices.Insert(w.scope, 1, fmt.Sprint(o.Shrink))...)[:8], Only: o.ReplayOnly,
 		Context: o.contextFor, Secrets: a.secrets, Redactor: a.redactor, Hold: o.Patience.Hold, Watcher: a.watcher, Log: a.log,
@@ -91,7 +93,7 @@ func assemble(w world, o Options) *Agent {
 		observer: a.observer, finder: finder, memory: a.memory, model: a.model, crashes: a.crashes, log: a.log,
 		patience: o.Patience, pause: o.WaitAfterAction, shortenSleeps: o.ShortenSleeps, shrink: o.Shrink,
 	}
-	commands := &commands{dev: w.dev, secrets: a.secrets, redactor: a.redactor, masks: masks, crashes: a.crashes, watcher: a.watcher, hold: o.Patience.Hold}
+	commands := &commands{dev: w.dev, secrets: a.secrets, redactor: a.redactor, masks: a.masks, crashes: a.crashes, watcher: a.watcher, hold: o.Patience.Hold}
 	checker := &checker{
 		judge: verdict.Judge{Observer: a.observer, Memory: a.memory, Log: a.log, ClearPopups: a.popups.clear},
 		model: a.model, watcher: a.watcher, log: a.log, patience: o.Patience,
@@ -107,6 +109,9 @@ func assemble(w world, o Options) *Agent {
 		a.crashes.Stop()
 		a.model.DropExcept(nil)
 		a.log.Flush()
+		if err := a.masks.Close(); err != nil {
+			o.Events.Warn("%s", a.redactor.Error(err))
+		}
 	})
 	return a
 }

@@ -9,6 +9,7 @@ import (
 	"droidscene/action"
 	"droidscene/adb"
 	"droidscene/event"
+	"droidscene/internal/secret"
 	"droidscene/internal/watch"
 	"droidscene/replay"
 )
@@ -21,6 +22,8 @@ type Options struct {
 
 	// Secrets holds values by name. A step writes one as ${NAME}, and only the device gets the value.
 	Secrets map[string]string
+	// Redactor is for droidscene's own commands, which keep each scenario's secrets out of the others' outputs.
+	Redactor *secret.Redactor
 	// Contexts is background for the model, by a step's YAML spelling or "default".
 	Contexts map[string]string
 

@@ -3,6 +3,7 @@ package loop_test
 import (
 	"encoding/json"
 	"image"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -171,4 +172,88 @@ func TestASecretStaysBlankedWhenTheScreenTurns(t *testing.T) {
 		require.NotEmpty(t, s.blanked())
 		assert.True(t, s.blanked()[0].In(s.Phone.Box("Name field")))
 	}
+}
+
+// dumps counts how often the view hierarchy has been read.
+func (s *session) dumps() int {
+	return strings.Count(strings.Join(s.Phone.Facts().Commands, "\n"), "uiautomator dump")
+}
+
+// again closes the agent and connects one that knows no secret, as a later command does.
+func (s *session) again() {
+	s.Agent.Close()
+	var err error
+	s.Agent, err = loop.ConnectWith(s.t.Context(), s.Getenv, loop.Options{Patience: loop.Brisk})
+	require.NoError(s.t, err)
+}
+
+func TestSigningInWithAPasswordCostsNothingExtra(t *testing.T) {
+	t.Parallel()
+	for name, calls := range map[string][]action.Call{
+		"in a named field": {call("aiInput", "the Password field", "value", "${PASSWORD}"), call("aiTap", "the Sign in button")},
+		"at the focus":     {call("aiTap", "the Password field"), call("aiInput", "value", "${PASSWORD}"), call("aiTap", "the Sign in button")},
+		"with Enter":       {call("aiInput", "the Password field", "value", "${PASSWORD}\n")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			how := withSecret(sim.SignIn, secret)
+			s := start(t, how)
+			s.must(booking("")[1])
+			s.must(append(calls, call("aiTap", "the Profile button"))...)
+			s.Agent.Close()
+			assert.Zero(t, s.dumps())
+			assert.Empty(t, s.Phone.Facts().Files)
+		})
+	}
+}
+
+func TestARevealedPasswordIsBlanked(t *testing.T) {
+	t.Parallel()
+	for _, later := range []bool{false, true} {
+		var pictures []string
+		for _, value := range []string{"first-secret", "Wholly_new!"} {
+			s := start(t, withSecret(sim.SignIn, value))
+			s.must(call("aiInput", "the Password field", "value", "${PASSWORD}"))
+			if later {
+				s.again()
+			}
+			s.Phone.ShowPassword(true)
+			s.must(call("sleep", 100))
+			f, err := s.Screenshot(t.Context())
+			require.NoError(t, err)
+			pictures = append(pictures, f.ID())
+		}
+		assert.Equal(t, pictures[0], pictures[1])
+	}
+}
+
+func TestACardIsBlankedOnLaterPagesAndForLaterAgentsUntilItIsGone(t *testing.T) {
+	t.Parallel()
+	const card = "4929173650218844"
+	how := withSecret(sim.Profile, card)
+	how.phone.Quirks.EchoCard = true
+	s := start(t, how)
+	onlyIn := func(name string) {
+		t.Helper()
+		boxes := s.blanked()
+		require.NotEmpty(t, boxes)
+		for _, box := range boxes {
+			assert.True(t, box.In(s.Phone.Box(name)), box)
+		}
+	}
+	s.must(call("aiInput", "the Card number field", "value", "${PASSWORD}"), call("aiTap", "the Save button"), call("aiAssertToast", `the toast shows "Profile saved"`))
+	s.again()
+	onlyIn("Card number field")
+	s.must(call("aiTap", "the Back button"), call("aiTap", "the My tickets button"))
+	onlyIn("payment line")
+	s.again()
+	onlyIn("payment line")
+	assert.Equal(t, "Card ••••", s.Redact("Card 4929 1736 5021 8844"))
+	note, _ := s.Phone.File("/data/local/tmp/droidscene.masks")
+	assert.Contains(t, string(note), `"length":16`)
+
+	s.must(call("aiTap", "the Back button"), call("aiTap", "the Profile button"), call("aiInput", "the Card number field", "value", "none"))
+	assert.Empty(t, s.blanked())
+	s.Agent.Close()
+	assert.Empty(t, s.Phone.Facts().Files)
 }

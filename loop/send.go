@@ -13,6 +13,7 @@ import (
 	"droidscene/internal/crash"
 	"droidscene/internal/gesture"
 	"droidscene/internal/secret"
+	"droidscene/internal/secret/mask"
 	"droidscene/internal/watch"
 )
 
@@ -21,7 +22,7 @@ type commands struct {
 	dev      *adb.Device
 	secrets  *secret.Values
 	redactor *secret.Redactor
-	masks    *secret.Masks
+	masks    *mask.Masks
 	crashes  *crash.Monitor
 	watcher  *watch.Watcher
 	hold     time.Duration

@@ -40,6 +40,9 @@ func (c *commands) edit(ctx context.Context, m *move, typing adb.Typing) error {
 	}
 	if typing.Secret {
 		c.masks.Typing(m.at.Raw, m.at.Box(), c.secrets.In(m.call.Text("value")))
+		typing.InPassword = c.masks.InPassword
+	} else {
+		c.masks.TypingPlain(m.at.Raw, m.at.Box(), typing.Text)
 	}
 	return c.dev.Type(ctx, typing)
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"droidscene/adb"
-	"droidscene/internal/secret"
+	"droidscene/internal/secret/mask"
 	"droidscene/internal/watch"
 	"droidscene/screen"
 )
@@ -23,11 +23,11 @@ type Picture struct {
 }
 
 // ErrScreenChanged means that the screen moved on during a slow look at it. Look again.
-var ErrScreenChanged = secret.ErrScreenChanged
+var ErrScreenChanged = mask.ErrScreenChanged
 
-// Masks is what an Observer needs of secret.Masks.
+// Masks is what an Observer needs of mask.Masks.
 type Masks interface {
-	Hide(context.Context, *screen.Frame) (secret.Hidden, error)
+	Hide(context.Context, *screen.Frame) (mask.Hidden, error)
 	HideNow(*screen.Frame) (*screen.Frame, bool)
 }
 
@@ -54,13 +54,15 @@ func (o Observer) Quick(s *watch.State) (Picture, bool) {
 // device, so for a state that has passed it may give ErrScreenChanged.
 func (o Observer) Of(ctx context.Context, s *watch.State) (Picture, error) {
 	p, ok := o.Quick(s)
-	if ok {
+	switch current := s == o.Watcher.Current(); {
+	case !current && ok:
 		return p, nil
-	}
-	if s != o.Watcher.Current() {
+	case !current:
 		return p, ErrScreenChanged
+	case !ok:
+		o.Watcher.Stop() // frames that are under way would be stale by the end
 	}
-	o.Watcher.Stop() // frames that are under way would be stale by the end
+	// Also if the picture is safe already: the masks learn only from the current screen.
 	hidden, err := o.Masks.Hide(ctx, p.Raw)
 	p.Shown, p.Guessed = hidden.Frame, hidden.Guessed
 	return p, err

@@ -64,7 +64,7 @@ func forms(label, value string) iter.Seq2[string, *form] {
 }
 
 func newForm(label, text string) *form {
-	f, length := &form{label: label}, utf8.RuneCountInString(ungroup(text))
+	f, length := &form{label: label}, utf8.RuneCountInString(Ungroup(text))
 	if length < wordLength && !strings.ContainsFunc(text, unicode.IsDigit) {
 		return f
 	}
@@ -91,7 +91,8 @@ func separator(c rune) grouping {
 	return ungrouped
 }
 
-func ungroup(text string) string {
+// Ungroup returns text in lower case, and without what may stand between groups.
+func Ungroup(text string) string {
 	return strings.Map(func(c rune) rune {
 		if separator(c) != ungrouped {
 			return -1
@@ -107,7 +108,7 @@ func asNumbers(value string) []string {
 	if value = strings.TrimSpace(value); !groupedDigits.MatchString(value) {
 		return nil
 	}
-	digits := strings.TrimLeft(ungroup(value), "+0")
+	digits := strings.TrimLeft(Ungroup(value), "+0")
 	number, err := strconv.ParseFloat(digits, 64)
 	if err != nil || len(digits) < 3 { // the PIN 0001 must not take every 1 with it
 		return nil

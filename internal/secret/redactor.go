@@ -2,8 +2,8 @@
 // a run sends, prints or stores.
 //
 // A step names a secret as ${NAME}. Values puts the value in on the way to the
-// device, a Redactor takes it out of text on every other way, and Masks takes
-// it out of pictures.
+// device, a Redactor takes it out of text on every other way, and package mask
+// takes it out of pictures.
 package secret
 
 import (
@@ -25,7 +25,7 @@ type Redactor struct {
 	mu      sync.RWMutex
 	exact   trie // forms that must match as they are
 	grouped trie // forms without their separators, in lower case
-	byShape map[shape][]string
+	byShape map[Shape][]string
 }
 
 // NewRedactor returns a Redactor that knows no secret yet.
@@ -36,7 +36,7 @@ func NewRedactor() *Redactor { return new(Redactor) }
 func (r *Redactor) Child() *Redactor { return &Redactor{parent: r} }
 
 // Add has value replaced with ${name} from now on. A name may have several values.
-func (r *Redactor) Add(name, value string) { r.add(reference(name), value) }
+func (r *Redactor) Add(name, value string) { r.AddAs(reference(name), value) }
 
 // AddAll adds values by name.
 func (r *Redactor) AddAll(values map[string]string) {
@@ -46,25 +46,28 @@ func (r *Redactor) AddAll(values map[string]string) {
 }
 
 // AddKey has a credential, such as a model's API key, replaced from now on.
-func (r *Redactor) AddKey(apiKey string) { r.add(keyLabel, apiKey) }
+func (r *Redactor) AddKey(apiKey string) { r.AddAs(keyLabel, apiKey) }
 
-func (r *Redactor) add(label, value string) {
+// AddAs has value replaced with label from now on.
+func (r *Redactor) AddAs(label, value string) {
 	if r == nil || strings.TrimSpace(value) == "" {
 		return
 	}
-	r.parent.add(label, value)
+	r.parent.AddAs(label, value)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byShape == nil {
-		r.byShape = map[shape][]string{}
+		r.byShape = map[Shape][]string{}
 	}
-	r.byShape[shapeOf(value)] = appendNew(r.byShape[shapeOf(value)], value)
+	if shape := ShapeOf(value); !slices.Contains(r.byShape[shape], value) {
+		r.byShape[shape] = append(r.byShape[shape], value)
+	}
 	// A label stands for itself, so that redacting twice changes nothing.
 	r.exact.add(label, &form{label: label, anywhere: true})
 	for text, f := range forms(label, value) {
 		r.exact.add(text, f)
 		if f.grouping != ungrouped {
-			r.grouped.add(ungroup(text), f)
+			r.grouped.add(Ungroup(text), f)
 		}
 	}
 }
@@ -77,8 +80,8 @@ func (r *Redactor) Run() *Redactor {
 	return r
 }
 
-// shaped lists the run's secrets that have a shape.
-func (r *Redactor) shaped(s shape) []string {
+// Shaped lists the run's secrets that have a shape.
+func (r *Redactor) Shaped(s Shape) []string {
 	if r = r.Run(); r == nil {
 		return nil
 	}
@@ -95,29 +98,36 @@ func (r *Redactor) Text(text string) string {
 	}
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	redacted := replace(text, r.find(text))
+	redacted := Replace(text, r.find(text))
 	if redacted == text {
 		return text
 	}
 	// A short secret that was joined to a long one now stands alone.
-	return replace(redacted, r.find(redacted))
+	return Replace(redacted, r.find(redacted))
 }
 
-// A hit is where a text holds a secret.
-type hit struct {
-	start, end int
-	label      string
+// A Hit is where a text holds a secret.
+type Hit struct {
+	Start, End int
+	Label      string
+}
+
+// Find returns where text holds a secret's value.
+func (r *Redactor) Find(text string) []Hit {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return slices.DeleteFunc(r.find(text), func(h Hit) bool { return text[h.Start:h.End] == h.Label })
 }
 
 // find looks in text as it is, and again after undoing each layer of escapes.
-func (r *Redactor) find(text string) (hits []hit) {
+func (r *Redactor) find(text string) (hits []Hit) {
 	if r.exact.empty() {
 		return nil
 	}
 	for layer := range layers(text) {
 		found := func(start, end int, f *form) {
 			if f.anywhere || standsAlone(layer.text, start, end) {
-				hits = append(hits, hit{layer.source(start), layer.source(end), f.label})
+				hits = append(hits, Hit{layer.source(start), layer.source(end), f.label})
 			}
 		}
 		for start := range len(layer.text) {
@@ -128,26 +138,26 @@ func (r *Redactor) find(text string) (hits []hit) {
 	return hits
 }
 
-// replace leaves nothing of any hit, also where two overlap.
-func replace(text string, hits []hit) string {
+// Replace puts labels in place of hits. It leaves nothing of any, also where two overlap.
+func Replace(text string, hits []Hit) string {
 	if len(hits) == 0 {
 		return text
 	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	var out strings.Builder
 	done, last := 0, ""
 	for _, h := range hits {
-		if h.end <= done {
+		if h.End <= done {
 			continue
 		}
-		if h.start >= done {
-			out.WriteString(text[done:h.start])
+		if h.Start >= done {
+			out.WriteString(text[done:h.Start])
 			last = ""
 		}
-		if h.label != last {
-			out.WriteString(h.label)
+		if h.Label != last {
+			out.WriteString(h.Label)
 		}
-		done, last = h.end, h.label
+		done, last = h.End, h.Label
 	}
 	out.WriteString(text[done:])
 	return out.String()

@@ -17,6 +17,8 @@ import (
 	"droidscene/adb"
 )
 
+const card = "4929173650218844"
+
 func redactorOf(pairs ...string) *Redactor {
 	r := NewRedactor()
 	for i := 0; i < len(pairs); i += 2 {

@@ -1,9 +1,10 @@
-package secret
+package mask
 
 import (
 	"image"
 	"slices"
 
+	"droidscene/internal/secret"
 	"droidscene/screen"
 )
 
@@ -16,7 +17,7 @@ const (
 
 // state is what is known of the secrets on a screen. It never calls the device.
 type state struct {
-	redactor *Redactor
+	redactor *secret.Redactor
 	earlier  note // what the device's last user left
 	launched bool
 
@@ -79,13 +80,13 @@ func appendNew[T comparable](list []T, items ...T) []T {
 
 // shortest is the length of the shortest secret that may show.
 func (s *state) shortest(more []typing) int {
-	length := anywhereLength
+	length := longLength
 	values := slices.Clone(s.shown)
 	for _, t := range more {
 		values = append(values, t.values...)
 	}
 	for _, value := range values {
-		length = min(length, shapeOf(value).Length)
+		length = min(length, secret.ShapeOf(value).Length)
 	}
 	for _, shape := range s.earlier.Shapes {
 		length = min(length, shape.Length)
@@ -169,7 +170,7 @@ func (s *state) note() note {
 		n.Page = s.page
 	}
 	for _, value := range s.values {
-		n.Shapes = appendNew(n.Shapes, shapeOf(value))
+		n.Shapes = appendNew(n.Shapes, secret.ShapeOf(value))
 	}
 	n.Shapes = newest(n.Shapes, maxShapes)
 	// Each is recognised by the rows above it, with the secrets there blanked.

@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"image"
@@ -17,8 +17,8 @@ func (s *state) guessedAlready(raw *screen.Frame) bool {
 func (s *state) lookup() lookup {
 	l := lookup{values: slices.Clone(s.values), plain: s.plain, shapes: s.earlier.Shapes, places: s.earlier.Places}
 	for _, shape := range s.earlier.Shapes {
-		values := s.redactor.shaped(shape)
-		if l.values = appendNew(l.values, values...); len(values) == 0 && shape.rare() {
+		values := s.redactor.Shaped(shape)
+		if l.values = appendNew(l.values, values...); len(values) == 0 && shape.Rare() {
 			l.rare = append(l.rare, shape)
 		}
 	}

@@ -1,15 +1,19 @@
-package secret
+// Package mask blanks secrets in pictures of a device's screen.
+package mask
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"droidscene/adb"
+	"droidscene/internal/secret"
 	"droidscene/screen"
 )
 
@@ -45,18 +49,12 @@ type Masks struct {
 	changes int // how many times in a row the screen has changed during a search
 }
 
-// MasksOf returns the masks of a device, and starts to read what is stored there. Call Close before the device is closed.
-func MasksOf(dev Device) *Masks {
-	m := &Masks{dev: dev, file: noteFile{dev: dev}}
+// Of returns the masks of a device, and starts to read what is stored there. Call Close before the device is closed.
+// A secret that an earlier user of the device typed is found by its value if r, which may be nil, knows that.
+func Of(dev Device, r *secret.Redactor) *Masks {
+	m := &Masks{dev: dev, file: noteFile{dev: dev}, state: state{redactor: r}}
 	m.reading = m.file.read()
 	return m
-}
-
-// Recognise tells the masks of the run's secrets. One that an earlier user of the device typed is then found by its value.
-func (m *Masks) Recognise(r *Redactor) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.state.redactor = r
 }
 
 // Typing is called just before values are typed into field, which is empty if they go to the focus. before may be nil.
@@ -111,21 +109,27 @@ func (m *Masks) Text(text string) string {
 	if !m.state.earlier.Shown {
 		return text
 	}
-	var hits []hit
+	var hits []secret.Hit
 	l := m.state.lookup()
 	for _, shape := range l.rare {
-		hits = append(hits, shape.find(text)...)
+		hits = append(hits, shape.Find(text, placeholder)...)
 	}
-	return replace(text, slices.DeleteFunc(append(hits, l.redactor().find(text)...), func(h hit) bool { return l.isPlain(text[h.start:h.end]) }))
+	return secret.Replace(text, slices.DeleteFunc(append(hits, l.redactor().Find(text)...), func(h secret.Hit) bool { return l.isPlain(text[h.Start:h.End]) }))
 }
 
 // Close waits until the device has the masks for its next user.
-func (m *Masks) Close(ctx context.Context) error {
+func (m *Masks) Close() error {
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
 	m.mu.Lock()
-	last, reading := m.file.last, m.reading
+	last, written := m.file.last, m.file.written
 	m.mu.Unlock()
-	if err := last.wait(ctx); last != reading {
-		return err
+	if !written {
+		return nil
+	}
+	if err := last.wait(ctx); err != nil {
+		return fmt.Errorf("later commands may show a secret that is on the screen: %w", err)
 	}
 	return nil
 }
@@ -189,7 +193,7 @@ func (m *Masks) HideNow(raw *screen.Frame) (*screen.Frame, bool) {
 	h := *m.result(raw)
 	if h.Frame == nil {
 		r := m.state.read(raw)
-		if r.unsure() {
+		if r.unsure() || len(r.unplaced) > 0 { // the first few characters may be showing
 			return nil, false
 		}
 		h = m.keep(raw, r.hidden)

@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"droidscene/adb"
+	"droidscene/internal/secret"
 	"droidscene/screen"
 )
 
@@ -166,13 +167,14 @@ type user struct {
 	*phone
 	masks                *Masks
 	name, card, password *widget
+	redactor             *secret.Redactor
 	pictures             []string
 }
 
 func newUser(t testing.TB, density int) *user {
 	u := &user{name: input(80, "Name"), card: input(160, "Card number"), password: input(240, "Password")}
 	u.phone = &phone{t: t, density: density, notes: map[string]string{}}
-	u.masks = MasksOf(u.phone)
+	u.masks = Of(u.phone, nil)
 	u.showForm()
 	return u
 }
@@ -201,8 +203,8 @@ func (u *user) show(texts ...string) {
 
 // nextProcess leaves nothing but the phone.
 func (u *user) nextProcess() {
-	require.NoError(u.t, u.masks.Close(u.t.Context()))
-	u.masks, u.dumps = MasksOf(u.phone), 0
+	require.NoError(u.t, u.masks.Close())
+	u.masks, u.dumps = Of(u.phone, u.redactor), 0
 }
 
 func (u *user) typeSecret(field *widget, value string) Hidden {

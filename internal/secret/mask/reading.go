@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"image"
@@ -133,7 +133,7 @@ func (s *state) restore(r *reading) {
 			r.doubts = append(r.doubts, p.Box)
 		case distance(widthInCells(r.raw, p.Box), p.Width) <= p.Width/8:
 			spot := newSpot(r.raw, marks, b)
-			spot.doubted = p.Width < anywhereLength // so short a text may be the field's hint
+			spot.doubted = p.Width < longLength // so short a text may be the field's hint
 			r.put(spot)
 		}
 	}

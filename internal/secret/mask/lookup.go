@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"droidscene/adb"
 	"droidscene/ground"
+	"droidscene/internal/secret"
 	"droidscene/screen"
 )
 
@@ -22,8 +23,8 @@ type lookup struct {
 	views []adb.View // with their bounds in the frame's pixels
 
 	values []string
-	shapes []shape // of secrets whose value is unknown; they count only at a place where one showed
-	rare   []shape // these count anywhere
+	shapes []secret.Shape // of secrets whose value is unknown; they count only at a place where one showed
+	rare   []secret.Shape // these count anywhere
 	places []place
 	plain  []string // what has been typed that is no secret
 }
@@ -73,7 +74,7 @@ func (l lookup) findings() (found []finding) {
 		if last := len(found) - 1; last >= 0 && l.views[found[last].index].Text == "" && v.Bounds.In(l.views[found[last].index].Bounds) {
 			found = found[:last]
 		}
-		b, rest := fieldBlank(l.frame, v.Bounds, shapeOf(text).Length), replace(text, hits[i])
+		b, rest := fieldBlank(l.frame, v.Bounds, secret.ShapeOf(text).Length), secret.Replace(text, hits[i])
 		if !v.Editable() && strings.ContainsFunc(rest, inText) {
 			b = textBlank(l.frame, v.Bounds, rest)
 		}
@@ -103,16 +104,16 @@ func (l lookup) focusedPassword(length int) *spot {
 
 func inText(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
 
-func (l lookup) redactor() *Redactor {
-	r := NewRedactor()
+func (l lookup) redactor() *secret.Redactor {
+	r := secret.NewRedactor()
 	for _, value := range l.values {
-		r.add(placeholder, value)
+		r.AddAs(placeholder, value)
 	}
 	return r
 }
 
 // valueHits searches all texts as one, since a code may be spread over a view for each group or digit.
-func (l lookup) valueHits() [][]hit {
+func (l lookup) valueHits() [][]secret.Hit {
 	var all strings.Builder
 	var indexes, starts []int
 	for i, v := range l.views {
@@ -121,26 +122,26 @@ func (l lookup) valueHits() [][]hit {
 			all.WriteString(text + "\n")
 		}
 	}
-	text, hits := all.String(), make([][]hit, len(l.views))
+	text, hits := all.String(), make([][]secret.Hit, len(l.views))
 	starts = append(starts, len(text))
 	viewAt := func(offset int) int {
 		i, _ := slices.BinarySearch(starts, offset+1)
 		return i - 1
 	}
-	shapeAt := func(i int) shape {
+	shapeAt := func(i int) secret.Shape {
 		if i < 0 || i >= len(indexes) {
-			return shape{}
+			return secret.Shape{}
 		}
-		return shapeOf(text[starts[i]:starts[i+1]])
+		return secret.ShapeOf(text[starts[i]:starts[i+1]])
 	}
-	for _, h := range l.redactor().find(text) {
-		first, last := viewAt(h.start), viewAt(h.end-1)
+	for _, h := range l.redactor().Find(text) {
+		first, last := viewAt(h.Start), viewAt(h.End-1)
 		// The keys 1 to 4 of a keypad are not the PIN 1234.
-		if text[h.start:h.end] == placeholder || first < last && shapeAt(first).Length == 1 && (shapeAt(first-1) == shapeAt(first) || shapeAt(last+1) == shapeAt(last)) {
+		if first < last && shapeAt(first).Length == 1 && (shapeAt(first-1) == shapeAt(first) || shapeAt(last+1) == shapeAt(last)) {
 			continue
 		}
 		for i := first; i <= last; i++ {
-			hits[indexes[i]] = append(hits[indexes[i]], hit{max(h.start, starts[i]) - starts[i], min(h.end, starts[i+1]-1) - starts[i], placeholder})
+			hits[indexes[i]] = append(hits[indexes[i]], secret.Hit{Start: max(h.Start, starts[i]) - starts[i], End: min(h.End, starts[i+1]-1) - starts[i], Label: placeholder})
 		}
 	}
 	return hits
@@ -161,22 +162,22 @@ func (l lookup) holdsPart(v adb.View) bool {
 }
 
 func (l lookup) isPlain(text string) bool {
-	return slices.ContainsFunc(l.plain, func(plain string) bool { return ungroup(plain) == ungroup(text) })
+	return slices.ContainsFunc(l.plain, func(plain string) bool { return secret.Ungroup(plain) == secret.Ungroup(text) })
 }
 
-func (l lookup) shapeHits(v adb.View) (hits []hit) {
+func (l lookup) shapeHits(v adb.View) (hits []secret.Hit) {
 	shapes, text := l.rare, textOf(v)
 	if slices.ContainsFunc(l.places, func(p place) bool { return p.holds(l.frame, v) }) {
 		shapes = l.shapes
 	}
 	for _, s := range shapes {
-		if v.Editable() && shapeOf(text) == s {
-			hits = append(hits, hit{0, len(text), placeholder})
+		if v.Editable() && secret.ShapeOf(text) == s {
+			hits = append(hits, secret.Hit{Start: 0, End: len(text), Label: placeholder})
 		} else {
-			hits = append(hits, s.find(text)...)
+			hits = append(hits, s.Find(text, placeholder)...)
 		}
 	}
-	return slices.DeleteFunc(hits, func(h hit) bool { return l.isPlain(text[h.start:h.end]) })
+	return slices.DeleteFunc(hits, func(h secret.Hit) bool { return l.isPlain(text[h.Start:h.End]) })
 }
 
 // underOthers reports whether a text that is drawn later, such as a menu's, lies over a view.

@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"droidscene/internal/secret"
 	"droidscene/screen"
 )
 
@@ -247,8 +248,9 @@ func TestAShortSecretIsFoundByALaterUserOfTheDevice(t *testing.T) {
 		u.typeSecret(u.card, "482")
 		u.nextProcess()
 		u.assertBlanked(u.look(), u.card)
+		u.redactor = secret.NewRedactor()
+		u.redactor.Add("CVV", "482")
 		u.nextProcess()
-		u.masks.Recognise(redactorOf("CVV", "482"))
 		u.show("Code 482", "120 items")
 		u.assertBlanked(u.look(), u.page[0])
 	})

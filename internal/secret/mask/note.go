@@ -1,15 +1,15 @@
-package secret
+package mask
 
 import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"fmt"
 	"image"
 
 	"github.com/cespare/xxhash/v2"
 
 	"droidscene/adb"
+	"droidscene/internal/secret"
 	"droidscene/screen"
 )
 
@@ -22,12 +22,12 @@ const (
 // A note tells the next user of a device that a secret may be on its screen.
 // It is kept on the device, and holds only numbers: no text and no pixel of a secret.
 type note struct {
-	Version int     `json:"version"`
-	Shapes  []shape `json:"shapes"`
-	Shown   bool    `json:"shown,omitempty"`  // one went into a field that shows its text
-	Misses  int     `json:"misses,omitempty"` // the pages that have been searched since one was last seen
-	Places  []place `json:"places,omitempty"`
-	Page    uint64  `json:"page,omitempty"` // the hash of the last frame, blanked
+	Version int            `json:"version"`
+	Shapes  []secret.Shape `json:"shapes"`
+	Shown   bool           `json:"shown,omitempty"`  // one went into a field that shows its text
+	Misses  int            `json:"misses,omitempty"` // the pages that have been searched since one was last seen
+	Places  []place        `json:"places,omitempty"`
+	Page    uint64         `json:"page,omitempty"` // the hash of the last frame, blanked
 }
 
 // A place is a spot as another process can know it.
@@ -80,6 +80,7 @@ func (p place) holds(f *screen.Frame, v adb.View) bool {
 type noteFile struct {
 	dev     Device
 	current string // what the device has, once the last call is done
+	written bool
 	last    *noteCall
 }
 
@@ -119,7 +120,7 @@ func (n *noteFile) read() *noteCall {
 // parseNote takes a note that it cannot read, such as a later version's, to mean that a card number may be showing.
 func parseNote(text string) (n note) {
 	if text != "" && (json.Unmarshal([]byte(text), &n) != nil || n.Version != noteVersion) {
-		return note{Shapes: []shape{{Length: 16, Digits: true}}, Shown: true}
+		return note{Shapes: []secret.Shape{{Length: 16, Digits: true}}, Shown: true}
 	}
 	n.Shapes, n.Places = newest(n.Shapes, maxShapes), newest(n.Places, maxSpots)
 	for i := range n.Places {
@@ -138,13 +139,8 @@ func (n *noteFile) write(content note) {
 	if text == n.current {
 		return
 	}
-	n.current = text
-	n.start(func(ctx context.Context) (string, error) {
-		if err := n.dev.WriteNote(ctx, noteName, text); err != nil {
-			return "", fmt.Errorf("later commands may show a secret that is on the screen: %w", err)
-		}
-		return "", nil
-	})
+	n.current, n.written = text, true
+	n.start(func(ctx context.Context) (string, error) { return "", n.dev.WriteNote(ctx, noteName, text) })
 }
 
 func newest[T any](list []T, most int) []T { return list[max(0, len(list)-most):] }

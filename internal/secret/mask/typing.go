@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"image"
@@ -95,7 +95,7 @@ func (t typing) inField(f *screen.Frame, field image.Rectangle, shift image.Poin
 	if dots := passwordDots(f, b.box, t.length()); dots != nil {
 		return t.passwordSpot(f, dots, b, shift)
 	}
-	if extent(fresh).Dx() < f.Px(3)*min(t.length(), anywhereLength) {
+	if extent(fresh).Dx() < f.Px(3)*min(t.length(), longLength) {
 		return nil
 	}
 	// Letters that are the same as the old text's may be the secret's all the same.

@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"image"
@@ -19,7 +19,9 @@ type checked struct {
 const (
 	maxCheckedRows   = 1 << 17
 	maxCheckedFrames = 4
-	scrollBarDP      = 8
+	// longLength is as many characters as a line is sure to hold of a longer text, which may wrap.
+	longLength  = 12
+	scrollBarDP = 8
 )
 
 // rowHashes leaves out the right edge, where a scroll bar comes and goes.
@@ -71,10 +73,11 @@ func (c *checked) closest(f *screen.Frame) (closest *screen.Frame) {
 // newText returns the lines of f, outside the boxes given, in which enough is new to be a text of some length.
 // A caret, a switch, a field's outline or a countdown's last digit is not.
 func (c *checked) newText(f *screen.Frame, length int, except []image.Rectangle) (lines []image.Rectangle) {
-	// Each character has two edges or more in most of its rows. A long text may wrap, and an edge fall on an old one.
-	const longest, leastHeightDP, gapDP = 12, 2.5, 2
-	needed := min(length, longest)*5/4 + 2
+	// Each character has two edges or more in most of its rows. Some may fall on old ones.
+	const leastHeightDP, gapDP = 2.5, 2
+	needed := min(length, longLength)*5/4 + 2
 	area, old, hashes := aboveKeyboard(f), c.closest(f), rowHashes(f)
+	except = append(except, toastOn(old, f))
 	var line image.Rectangle
 	full := 0
 	finish := func() {
@@ -99,6 +102,23 @@ func (c *checked) newText(f *screen.Frame, length int, except []image.Rectangle)
 	}
 	finish()
 	return lines
+}
+
+// toastOn returns the box of a toast that f has and old, which may be nil, has not. The view
+// hierarchy never has a toast, and by the time that it is read, a step could no longer see one.
+func toastOn(old, f *screen.Frame) image.Rectangle {
+	const lowestDP, highestDP, marginDP = 28, 88, 24
+	if old == nil {
+		return image.Rectangle{}
+	}
+	area := aboveKeyboard(f)
+	area.Min.Y = area.Max.Y - f.App.Dy()/3
+	for _, box := range screen.Changes(old, f, area) {
+		if box.Dy() >= f.Px(lowestDP) && box.Dy() <= f.Px(highestDP) && box.In(grow(area, -f.Px(marginDP), -1)) && distance(middle(box).X, middle(area).X) <= f.Px(2) {
+			return box.Inset(-2)
+		}
+	}
+	return image.Rectangle{}
 }
 
 // newEdges counts the places in row y where brightness steps up or down on f and did not on old, which may be nil.
