@@ -14,6 +14,7 @@ import (
 	"droidscene/adb"
 	"droidscene/internal/fleet"
 	"droidscene/internal/play"
+	"droidscene/internal/secret"
 	"droidscene/internal/suite"
 	"droidscene/replay"
 )
@@ -26,7 +27,7 @@ const defaultModelConcurrency = 16
 func (s *shell) host(c *cli.Context) (suite.Host, error) {
 	servers, err := s.servers(c)
 	return suite.Host{Servers: servers, Stage: play.Stage{
-		Getenv: s.getenv, Gate: gateOf(c),
+		Getenv: s.getenv, Gate: gateOf(c), Redactor: secret.NewRedactor(),
 		Device:      adb.Options{NoAnimations: c.Bool("no-animations")},
 		StepTimeout: c.Duration("step-timeout"), Timeout: c.Duration("timeout"),
 		ShortenSleeps: c.Bool("shorten-sleeps"), ReplayOnly: replayOnly(c), AllowHost: c.Bool("allow-host"), Seed: seedOf(c),

@@ -119,7 +119,9 @@ func (p *phone) Do(ctx context.Context, def *action.Def, args action.Args) (any,
 	for name, value := range secrets {
 		p.session.Agent.AddSecret(name, value)
 	}
-	return p.session.Agent.Do(ctx, loop.Step{Call: call, Timeout: p.host.Stage.StepTimeout})
+	// The agent knows only the secrets given to it, and an MCP server outlives its agents.
+	value, err := p.session.Agent.Do(ctx, loop.Step{Call: call, Timeout: p.host.Stage.StepTimeout})
+	return p.host.Stage.Redactor.Value(value), p.host.Stage.Redactor.Error(err)
 }
 
 // Screenshot implements mcp.Phone.
