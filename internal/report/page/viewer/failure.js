@@ -23,7 +23,7 @@ function failureNote(failure, verdict, place) {
 
 /** The failing frame, beside the same step's in a pass if there is one. @param {ShownStep} step @param {Comparison} c */
 function comparedFigures(step, c) {
-  if (step.moves?.length && !step.after) return [figure("Last seen", "before the step's action", c.failed)];
+  if (step.moves?.length && !step.after) return [figure("Last seen", "before the step's action", c.failed, step.moves.find((move) => move.before === c.failed))];
   if (!c.passed) return [figure("Failed", "no earlier pass to compare with", c.failed)];
   // Records of the first release have another step's frame where there was no pass.
   if (c.passed_step) return [figure("Earlier", `step ${c.passed_step} of this run`, c.passed), figure("Failed", "no earlier pass to compare with", c.failed)];
