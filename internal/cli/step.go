@@ -91,9 +91,6 @@ func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.A
 	b.host.Stage.Events = func(e event.Event) {
 		if ended, ok := e.Body.(*event.StepEnded); ok {
 			done = &ended.Step
-			plain := *ended
-			plain.Replay = event.Replay{} // there is no cache here, so no miss to explain
-			e.Body = &plain
 		}
 		reporter.Sink()(e)
 	}
