@@ -53,6 +53,12 @@ func main() {
 }
 
 func run() error {
+	if len(os.Args) > 1 && os.Args[1] == "screens" {
+		if len(os.Args) != 3 {
+			return errors.New("usage: go run ./bench screens FOLDER")
+		}
+		return scoreScreens(os.Stdout, os.Args[2])
+	}
 	var names []string
 	for _, s := range sections {
 		names = append(names, s.name)

@@ -30,8 +30,8 @@ type Cache struct {
 	warn  func(string)
 
 	mu       sync.Mutex
-	loaded   map[string]bool // by sum
-	damaged  bool
+	loaded   map[string]bool     // by sum
+	rewrite  bool                // even if nothing is learnt
 	unread   map[string][]line   // by key
 	entries  map[string][]*Entry // by key, once looked up
 	origin   map[*Entry]line
@@ -57,15 +57,16 @@ func Open(ctx context.Context, store Store, id string, mode Mode, warn func(stri
 		c.warnf("could not be read: %v", err)
 		return c
 	}
-	lines, damaged, err := decode(data)
+	read, err := decode(data)
 	if err != nil {
 		c.warnf("is left alone: %v", err)
 		c.store = nil
 	}
-	if c.damaged = len(damaged) > 0; c.damaged {
-		c.warnf("is damaged at line %d (%d in all); those answers will be asked for again", damaged[0], len(damaged))
+	c.rewrite = read.older || len(read.damaged) > 0
+	if len(read.damaged) > 0 {
+		c.warnf("is damaged at line %d (%d in all); those answers will be asked for again", read.damaged[0], len(read.damaged))
 	}
-	for _, l := range lines {
+	for _, l := range read.lines {
 		if !c.loaded[l.Sum] {
 			c.loaded[l.Sum] = true
 			c.unread[l.Key] = append(c.unread[l.Key], l)
@@ -94,6 +95,8 @@ func (c *Cache) Lookup(key string) []*Entry {
 			c.warnf("has a damaged entry, which will be asked for again: %v", err)
 			continue
 		}
+		// Format 1 reused a verdict from the second run on.
+		e.Agreed = e.Agreed || e.Value != nil && e.Frame.IsFormat1()
 		c.entries[key] = append(c.entries[key], e)
 		c.origin[e] = l
 	}
@@ -178,15 +181,15 @@ func (c *Cache) save(ctx context.Context, prune bool) error {
 	stale := func(l line) bool {
 		return (c.replaced[l.Sum] || prune && c.loaded[l.Sum] && c.groups[l.Group]) && !c.isKept[l.Sum]
 	}
-	if !c.damaged && !c.anyLoaded(stale) && !slices.ContainsFunc(c.kept, func(l line) bool { return !c.loaded[l.Sum] }) {
+	if !c.rewrite && !c.anyLoaded(stale) && !slices.ContainsFunc(c.kept, func(l line) bool { return !c.loaded[l.Sum] }) {
 		return nil
 	}
 	err := c.store.Update(ctx, Name(c.id), func(old []byte) ([]byte, error) {
-		lines, _, err := decode(old)
+		read, err := decode(old)
 		if err != nil {
 			return nil, err
 		}
-		lines = slices.DeleteFunc(lines, stale)
+		lines := slices.DeleteFunc(read.lines, stale)
 		if !prune {
 			return encode(slices.Concat(lines, c.kept))
 		}

@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"image"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"droidscene/action"
 	"droidscene/internal/match"
 	"droidscene/screen"
 )
@@ -93,6 +95,58 @@ func TestHealingKeepsOrderAndPrunes(t *testing.T) {
 	s.pass("b")
 	assert.Equal(t, []string{"b"}, s.thoughts())
 	assert.Empty(t, s.warnings)
+}
+
+func TestAnEntryComesBackWhole(t *testing.T) {
+	s := newFolder(t)
+	f, box := recordedFrame(t, "recorded"), image.Rect(192, 316, 252, 352)
+	areas, frame := match.Areas{image.Rect(1, 2, 3, 4)}, match.FingerprintOf(f)
+	args := map[string]any{"n": 1.5, "id": json.Number("12345678901234567891"), "list": []any{2.0, json.Number("0.12345678901234567891")}}
+	want := Entry{Scope: "m", Frame: frame, Anchors: action.Anchors{Given: true, Boxes: areas}, Live: areas, Agreed: true,
+		Value: json.RawMessage(`{"a":[1,"é"]}`), Thought: "<b>\n\u2028&", Wait: time.Second,
+		Moves: []Move{{Name: "aiTap", Args: args, Log: "l", Memory: "m", Frame: frame, Live: areas, Pace: time.Second, Changed: true, AfterLive: areas,
+			Targets: map[string]match.Target{"locate": match.TargetOf(f, action.Spot{Box: box, Evidence: action.ByLabel})}}}}
+	c := s.open(ReadWrite)
+	c.Record("k", &want)
+	assert.Empty(t, c.Lookup("k"))
+	require.NoError(t, c.Save(t.Context()))
+	assert.Equal(t, 2, strings.Count(s.read(), "280x600@160"), "a target shares its move's frame")
+
+	c = s.open(ReadWrite)
+	got := c.Lookup("k")
+	require.Len(t, got, 1)
+	assert.Same(t, got[0], c.Lookup("k")[0])
+	found, err := got[0].Moves[0].Targets["locate"].Find(f, nil)
+	require.NoError(t, err)
+	assert.Equal(t, box, found)
+	got[0].Moves[0].Targets, want.Moves[0].Targets = nil, nil
+	assert.Equal(t, want, *got[0])
+}
+
+func TestAnEntryThatLearntSomethingTakesTheOldOnesPlace(t *testing.T) {
+	s := newFolder(t)
+	for _, save := range []func(*Cache, context.Context) error{(*Cache).Save, (*Cache).SavePartial} {
+		s.write("")
+		s.pass("a", "b")
+		c := need(s.open(ReadWrite), "a")
+		c.Replace(c.Lookup("k")[1], answer("learnt"))
+		require.NoError(t, save(c, t.Context()))
+		assert.Equal(t, []string{"a", "learnt"}, s.thoughts())
+	}
+}
+
+func TestStorable(t *testing.T) {
+	t.Parallel()
+	for evidence, want := range map[action.Evidence][2]error{
+		action.ByApp:       {nil, nil},
+		action.ByLabel:     {errNoEvidence, nil},
+		action.ByPosition:  {errNoEvidence, nil},
+		"":                 {errNoEvidence, nil},
+		action.ByClock:     {errClock, errClock},
+		action.ByStatusBar: {errStatusBar, errStatusBar},
+	} {
+		assert.Equal(t, want, [2]error{StorableAnswer(evidence), StorableTarget(evidence)}, evidence)
+	}
 }
 
 type unwritable struct{ Store }
@@ -215,12 +269,12 @@ func TestFilesAsGitLeavesThem(t *testing.T) {
 func TestANewerFormatIsLeftAlone(t *testing.T) {
 	s := newFolder(t)
 	early := need(s.open(ReadWrite), "a")
-	const newer = `{"droidscene-replay":2,"key":[]}` + "\nanything\n"
+	const newer = `{"droidscene-replay":3,"key":[]}` + "\nanything\n"
 	s.write(newer)
 	s.pass("a")
 	require.Len(t, s.warnings, 1)
-	assert.Contains(t, s.warnings[0], "it has format 2")
-	assert.ErrorContains(t, early.Save(t.Context()), "it has format 2")
+	assert.Contains(t, s.warnings[0], "it has format 3")
+	assert.ErrorContains(t, early.Save(t.Context()), "it has format 3")
 	assert.Equal(t, newer, s.read())
 }
 
@@ -313,16 +367,16 @@ func FuzzDecode(f *testing.F) {
 	require.NoError(f, err)
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		lines, _, err := decode(data)
+		read, err := decode(data)
 		if err != nil {
 			return
 		}
-		encoded, err := encode(lines)
+		encoded, err := encode(read.lines)
 		require.NoError(t, err)
-		lines, damaged, err := decode(encoded)
+		read, err = decode(encoded)
 		require.NoError(t, err)
-		assert.Empty(t, damaged)
-		again, _ := encode(lines)
+		assert.Empty(t, read.damaged)
+		again, _ := encode(read.lines)
 		assert.True(t, bytes.Equal(encoded, again))
 	})
 }

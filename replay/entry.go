@@ -41,12 +41,12 @@ type Entry struct {
 // A Move is one remembered action.
 type Move struct {
 	Name      string                  `json:"name,omitempty"`
-	Args      map[string]any          `json:"args,omitempty"` // read back as JSON's types
+	Args      map[string]any          `json:"args,omitempty"` // read back as JSON's types; a number too long for a float64 is a json.Number
 	Log       string                  `json:"log,omitempty"`
 	Memory    string                  `json:"memory,omitempty"`
 	Frame     match.Fingerprint       `json:"frame,omitzero"`      // the frame that it was decided on
 	Live      match.Areas             `json:"live,omitempty"`      // the parts of Frame that differed between runs
-	Targets   map[string]match.Target `json:"patches,omitempty"`   // by Target parameter
+	Targets   map[string]match.Target `json:"targets,omitempty"`   // by Target parameter
 	Wait      time.Duration           `json:"wait,omitempty"`      // how long after the previous action Frame came
 	Tapped    time.Duration           `json:"tapped,omitempty"`    // how long after the previous action the recording made this one
 	Pace      time.Duration           `json:"pace,omitempty"`      // the least time from the previous action to this one

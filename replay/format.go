@@ -14,7 +14,7 @@ const (
 	MaxEntrySize = 1 << 20
 )
 
-const formatVersion = 1
+const formatVersion = 2
 
 var errTooLarge = fmt.Errorf("it is over the limit of %d MB; delete it, or give each scenario its own cache id", MaxCacheSize>>20)
 
@@ -33,11 +33,17 @@ type line struct {
 
 func (l line) checksum() string { return Key(l.Group, l.Key, string(l.Entry))[:16] }
 
-// decode reads a cache. It skips damaged lines and returns their numbers. An
-// error means that the cache is not ours to read or replace.
-func decode(data []byte) (lines []line, damaged []int, err error) {
+// contents are what a cache's bytes hold.
+type contents struct {
+	lines   []line
+	damaged []int // the numbers of the lines that were skipped
+	older   bool  // it is of an earlier format
+}
+
+// decode reads a cache. An error means that the cache is not ours to read or replace.
+func decode(data []byte) (c contents, err error) {
 	if len(data) > MaxCacheSize {
-		return nil, nil, errTooLarge
+		return c, errTooLarge
 	}
 	number := 0
 	for text := range bytes.Lines(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
@@ -52,15 +58,16 @@ func decode(data []byte) (lines []line, damaged []int, err error) {
 		err := json.Unmarshal(text, &read)
 		switch {
 		case read.Version > formatVersion:
-			return nil, nil, fmt.Errorf("it has format %d, and this droidscene knows only format %d; upgrade to use it", read.Version, formatVersion)
-		case err == nil && read.Version == formatVersion:
+			return c, fmt.Errorf("it has format %d, and this droidscene knows formats up to %d; upgrade to use it", read.Version, formatVersion)
+		case err == nil && read.Version > 0:
+			c.older = c.older || read.Version < formatVersion
 		case err == nil && read.Sum == read.checksum():
-			lines = append(lines, read.line)
+			c.lines = append(c.lines, read.line)
 		default:
-			damaged = append(damaged, number)
+			c.damaged = append(c.damaged, number)
 		}
 	}
-	return lines, damaged, nil
+	return c, nil
 }
 
 // encode writes a cache, with each line once. Sorting makes the bytes independent

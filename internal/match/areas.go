@@ -111,7 +111,7 @@ func (a Areas) Bounds() (bounds image.Rectangle) {
 func (a Areas) MarshalJSON() ([]byte, error) {
 	boxes := make([][4]int, len(a))
 	for i, r := range a {
-		boxes[i] = [4]int{r.Min.X, r.Min.Y, r.Max.X, r.Max.Y}
+		boxes[i] = sidesOf(r)
 	}
 	return json.Marshal(boxes)
 }
@@ -122,7 +122,7 @@ func (a *Areas) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &boxes)
 	*a = nil
 	for _, b := range boxes {
-		*a = append(*a, image.Rect(b[0], b[1], b[2], b[3]))
+		*a = append(*a, boxOf(b))
 	}
 	return err
 }

@@ -6,50 +6,44 @@ package match
 
 import (
 	"image"
+	"iter"
 	"slices"
 
 	"droidscene/action"
 	"droidscene/screen"
 )
 
-// noise is the greatest difference in a channel, of 255, that is overlooked.
-const noise = 8
-
 // Same reports whether a and b are the same frame. It overlooks the system bars,
 // faint noise, a caret, scroll bars and the keyboard's own pixels.
 func Same(a, b *screen.Frame) bool { return len(Changes(a, b)) == 0 }
 
-// Changes returns a tight box around each thing that makes b another frame than a.
+// Changes returns a tight box around each thing that makes b another frame than a, from the top.
 func Changes(a, b *screen.Frame) Areas {
-	changes, _ := compare(a, b)
-	return changes
-}
-
-// Caret returns where a caret blinked or appeared between two frames.
-func Caret(a, b *screen.Frame) (image.Rectangle, bool) {
-	_, caret := compare(a, b)
-	return caret, !caret.Empty()
-}
-
-func compare(a, b *screen.Frame) (changes Areas, caret image.Rectangle) {
 	if a.Size != b.Size || !agree(a.Activity, b.Activity) {
-		return Areas{b.App}, caret
+		return Areas{b.App}
 	}
 	area := a.App.Union(b.App)
-	if a.App == a.Bounds() || b.App == b.Bounds() {
+	if a.App == a.Bounds() || b.App == b.Bounds() { // its bars are unknown
 		area = a.App.Intersect(b.App)
 	}
-	changes = comparison{a: a, b: b, tolerance: noise}.boxes(area.Intersect(a.Bounds()))
-	return slices.DeleteFunc(changes, func(r image.Rectangle) bool {
-		switch {
-		case r.In(a.Keyboard) && r.In(b.Keyboard), r.Min.X >= a.Size.X-a.Px(8) && r.Dy() > a.Px(16):
-			return true
-		case caret.Empty() && r.Dx() <= a.Px(3) && r.Dy() >= a.Px(16) && r.Dy() <= a.Px(48):
-			caret = r
-			return true
+	return changesIn(a, b, area)
+}
+
+func changesIn(a, b *screen.Frame, area image.Rectangle) Areas {
+	var changes, carets Areas
+	for _, part := range (Areas{a.Keyboard.Intersect(b.Keyboard)}).outside(area.Intersect(a.Bounds())) {
+		changes = append(changes, comparison{a, b, distance}.boxes(part)...)
+	}
+	changes = slices.DeleteFunc(changes, func(r image.Rectangle) bool { return faded(a, b, r) })
+	for _, r := range changes {
+		if blinked(a, b, r) {
+			carets = append(carets, r)
 		}
-		return false
-	}), caret
+	}
+	if len(carets) == 1 { // with two, the caret or the focus has moved
+		return without(changes, carets)
+	}
+	return changes
 }
 
 // agree reports whether two values are equal or one is missing.
@@ -58,26 +52,29 @@ func agree[T comparable](a, b T) bool {
 	return a == b || a == missing || b == missing
 }
 
-// Holds returns nil if an answer about a, with these anchors, is also one about b.
+// Holds returns nil if an answer about a, with these anchors, is also one about b:
+// b is the same frame, or every change lies in live and outside the anchors.
 func Holds(a, b *screen.Frame, anchors action.Anchors, live Areas) error {
-	return holds(Changes(a, b), anchors, live)
-}
-
-func holds(changes Areas, anchors action.Anchors, live Areas) error {
-	switch {
-	case len(changes) == 0:
-		return nil
-	case anchors.All || len(anchors.Boxes) == 0:
+	if a.Size != b.Size || !agree(a.Activity, b.Activity) {
 		return errChanged
-	case slices.ContainsFunc(anchors.Boxes, changes.Overlaps):
-		return errAnchor
 	}
-	return within(changes, live)
+	// The box of a change may surround an anchor without touching it, as a video does a button.
+	return holds(slices.Values(Changes(a, b)), anchors, live, func(anchor image.Rectangle) bool {
+		return len(changesIn(a, b, anchor)) > 0
+	})
 }
 
-func within(changes, live Areas) error {
-	if slices.ContainsFunc(changes, func(r image.Rectangle) bool { return !live.Covers(r) }) {
-		return errChanged
+// holds is the rule for verdicts. differs is asked about each anchor that a change overlaps.
+func holds(changes iter.Seq[image.Rectangle], anchors action.Anchors, live Areas, differs func(anchor image.Rectangle) bool) error {
+	for change := range changes {
+		switch {
+		case anchors.All || len(anchors.Boxes) == 0:
+			return errChanged
+		case slices.ContainsFunc(anchors.Boxes, func(anchor image.Rectangle) bool { return anchor.Overlaps(change) && differs(anchor) }):
+			return errAnchor
+		case !live.Covers(change):
+			return errChanged
+		}
 	}
 	return nil
 }

@@ -9,22 +9,15 @@ import (
 // cellDP is the side of the squares in which differences are gathered. Those in touching squares are one thing.
 const cellDP = 3
 
-// distance is the greatest difference between the channels of the first pixels of a and b.
-func distance(a, b string) int {
-	r, g, bl := int(a[0])-int(b[0]), int(a[1])-int(b[1]), int(a[2])-int(b[2])
-	return max(r, -r, g, -g, bl, -bl)
-}
-
-// A comparison sets the pixels of a against those of b that lie shift further on.
+// A comparison sets the pixels of two frames of one size against each other, overlooking noise.
 type comparison struct {
-	a, b      *screen.Frame
-	shift     image.Point
-	tolerance int
+	a, b     *screen.Frame
+	distance func(a, b string) int
 }
 
-// rows returns the pixels from left to right of a's row y, and their counterparts on b.
+// rows returns a part of row y of each frame.
 func (c comparison) rows(y, left, right int) (p, q string) {
-	return c.a.Row(y).Pix()[4*left : 4*right], c.b.Row(y + c.shift.Y).Pix()[4*(left+c.shift.X) : 4*(right+c.shift.X)]
+	return c.a.Row(y).Pix()[4*left : 4*right], c.b.Row(y).Pix()[4*left : 4*right]
 }
 
 func (c comparison) differ(p, q string) bool {
@@ -32,7 +25,7 @@ func (c comparison) differ(p, q string) bool {
 		return false
 	}
 	for i := 0; i < len(p); i += 4 {
-		if distance(p[i:i+4], q[i:i+4]) > c.tolerance {
+		if p[i:i+4] != q[i:i+4] && c.distance(p[i:i+4], q[i:i+4]) > noise {
 			return true
 		}
 	}
@@ -55,13 +48,16 @@ func (c comparison) boxes(area image.Rectangle) Areas {
 	columns := (area.Dx() + side - 1) / side
 	var cells []bool
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		if c.shift.X == 0 && c.a.Row(y) == c.b.Row(y+c.shift.Y) {
+		if c.a.Row(y) == c.b.Row(y) {
 			continue
 		}
 		if cells == nil {
 			cells = make([]bool, columns*((area.Dy()+side-1)/side))
 		}
 		p, q := c.rows(y, area.Min.X, area.Max.X)
+		if p == q {
+			continue
+		}
 		line := cells[(y-area.Min.Y)/side*columns:][:columns]
 		for i, marked := range line {
 			if !marked {

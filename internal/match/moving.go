@@ -8,11 +8,6 @@ import (
 	"droidscene/screen"
 )
 
-// Box is where the target was on its own frame.
-func (t Target) Box() image.Rectangle {
-	return image.Rect(t.old.Box[0], t.old.Box[1], t.old.Box[2], t.old.Box[3])
-}
-
 // KeepsMoving is the test for a target whose own pixels never stop, such as a
 // video or a button with a countdown on it, and that was seen in one place on
 // two frames. It reports whether all that stood still between those still

@@ -16,8 +16,7 @@ const (
 	caretMaxHeight = 48
 	caretMargin    = 8 // nearer to the side, a bar is a scroll bar or marks a selection
 
-	jpegBlock = 16 // pixels
-	jpegNoise = 6  // of 255, in brightness, at the quality of Android's captures
+	jpegNoise = 6 // of 255, in brightness, at the quality of Android's captures
 )
 
 // caretWidths returns the caret's width in pixels, rounded down and up.
@@ -84,7 +83,7 @@ func caretsIn(f *screen.Frame, area image.Rectangle) []image.Rectangle {
 	least, most := caretWidths(f)
 	var bars []image.Rectangle
 	for y := area.Min.Y; y < area.Max.Y && len(bars) < 2; y += max(1, f.Px(caretMinHeight)) {
-		for left, right := range runs(f.Row(y).Pix(), area.Min.X, area.Max.X) {
+		for left, right := range f.Row(y).Runs(area.Min.X, area.Max.X) {
 			if right-left < least || right-left > most {
 				continue
 			}
@@ -108,52 +107,4 @@ func column(f *screen.Frame, r, area image.Rectangle) image.Rectangle {
 		r.Max.Y++
 	}
 	return r
-}
-
-// blinked reports whether a caret explains the difference between two frames, all of which lies in changed.
-func blinked(a, b *screen.Frame, changed, area image.Rectangle) bool {
-	_, most := caretWidths(a)
-	if a.Lossy != b.Lossy || changed.Dx() > most+3*jpegBlock || changed.Dy() > a.Px(caretMaxHeight)+3*jpegBlock {
-		return false
-	}
-	var bar image.Rectangle
-	for y := changed.Min.Y; y < changed.Max.Y; y++ {
-		for x := changed.Min.X; x < changed.Max.X; x++ {
-			if !alike(a, pixel(a, x, y), pixel(b, x, y)) {
-				bar = bar.Union(image.Rect(x, y, x+1, y+1))
-			}
-		}
-	}
-	// JPEG disturbs only the blocks that the caret touches.
-	blocks := image.Rectangle{bar.Min.Div(jpegBlock).Mul(jpegBlock), bar.Max.Add(image.Pt(jpegBlock-1, jpegBlock-1)).Div(jpegBlock).Mul(jpegBlock)}
-	return changed.In(blocks) && (litOver(a, b, bar, area) || litOver(b, a, bar, area))
-}
-
-// litOver reports whether on has a caret at bar where off has bare paper, or the edge of a hint's first letter.
-func litOver(on, off *screen.Frame, bar, area image.Rectangle) bool {
-	if !caretShaped(on, bar, area) {
-		return false
-	}
-	ink, paper := pixel(on, bar.Min.X, bar.Min.Y), paperOf(on, bar)
-	var hidden, continues, smudged bool
-	for y := bar.Min.Y; y < bar.Max.Y; y++ {
-		for x := bar.Min.X; x < bar.Max.X; x++ {
-			switch lit := pixel(on, x, y); {
-			case alike(off, pixel(off, x, y), paper):
-				if contrast(lit, ink) > jpegNoise {
-					return false
-				}
-				smudged = smudged || !alike(on, lit, ink) // by the faintest fringe of a letter
-			case y == bar.Min.Y || y == bar.Max.Y-1:
-				return false
-			default:
-				hidden = true
-				continues = continues || x == bar.Max.X-1 && !alike(off, pixel(off, x+1, y), paper)
-			}
-		}
-	}
-	// A hint begins under the caret and goes on beyond it. Ink that lies wholly
-	// under it may be a letter that only one frame has, and ink from the left is a track.
-	hint := continues && filled(off, image.Rect(bar.Min.X-1, bar.Min.Y, bar.Min.X, bar.Max.Y), paper)
-	return (hint || !hidden && !smudged) && len(caretsIn(off, area)) == 0
 }

@@ -3,7 +3,6 @@ package format1
 import (
 	"fmt"
 	"image"
-	"iter"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func newScan(f *screen.Frame, area image.Rectangle) *scan {
 	var caret image.Rectangle
 	if bars := caretsIn(f, area); len(bars) == 1 {
 		caret = bars[0]
-		s.caret = nameHash(fmt.Sprint(caret, pixel(f, caret.Min.X, caret.Min.Y)))
+		s.caret = uint32(xxhash.Sum64String(fmt.Sprint(caret, pixel(f, caret.Min.X, caret.Min.Y)))) | 1
 	}
 
 	type digest struct {
@@ -102,24 +101,4 @@ func plain(pix string) bool { return len(pix) <= 4 || pix[4:] == pix[:len(pix)-4
 func (s *scan) inkedAbove(y int) int {
 	i, _ := slices.BinarySearch(s.inked, y)
 	return i
-}
-
-// runs yields the columns [left, right) of each run of one colour in a part of a row.
-func runs(pix string, from, to int) iter.Seq2[int, int] {
-	const leap = 16
-	return func(yield func(int, int) bool) {
-		for left := from; left < to; {
-			right := left + 1
-			for right < to && pix[4*right:4*right+4] == pix[4*left:4*left+4] {
-				right++
-				for right-left > leap && right+leap <= to && pix[4*right:4*(right+leap)] == pix[4*(right-leap):4*right] {
-					right += leap
-				}
-			}
-			if !yield(left, right) {
-				return
-			}
-			left = right
-		}
-	}
 }

@@ -1,7 +1,8 @@
-package format1
+package match
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"image/color"
 	"image/draw"
@@ -32,7 +33,7 @@ var themes = []theme{
 const (
 	screenWidth  = 280
 	screenHeight = 600
-	barHeight    = 24
+	systemBar    = 24
 )
 
 // A canvas paints in dp, on whole pixels, as Android lays out views.
@@ -41,6 +42,8 @@ type canvas struct {
 	img     *image.RGBA
 	density int
 	clip    image.Rectangle
+
+	caretStyle caretStyle
 }
 
 var spareImages sync.Pool
@@ -132,17 +135,65 @@ func (c *canvas) button(r image.Rectangle, colour color.RGBA, label string) {
 	c.text(r.Add(image.Pt(c.px(10), 0)), 14, rgb(255, 255, 255), label)
 }
 
+// A caretStyle is one toolkit's caret. The zero value is 2 dp wide and follows the text.
+type caretStyle struct {
+	width   float64 // dp
+	centred bool    // on the text's end, so that it overlaps the last letter, as in Android's views
+	over    bool    // it hides the text, as in Compose and WebView
+	soft    bool    // its sides are anti-aliased
+}
+
+var caretStyles = []caretStyle{{}, {centred: true}, {width: 1}, {width: 0.4}, {width: 2.8, centred: true}, {width: 1, soft: true}, {over: true, centred: true}}
+
 // input paints a text field, with its hint if it is empty.
 func (c *canvas) input(r image.Rectangle, hint, text string, caret bool) {
 	c.rounded(r, 4, c.field)
-	line := r.Add(image.Pt(c.px(12), 0))
-	end := c.text(line, 16, c.ink, text)
-	if caret {
-		top := (r.Min.Y+r.Max.Y)>>1 - c.px(10)
-		c.fill(image.Rect(end, top, end+c.px(2), top+c.px(21)), c.accent)
+	line, ink := r.Add(image.Pt(c.px(12), 0)), c.ink
+	x, width := line.Min.X, max(1, int(cmp.Or(c.caretStyle.width, 2)*float64(c.density)/160))
+	for _, char := range text {
+		x += glyphOf(char, c.px(16)).advance
+	}
+	if c.caretStyle.centred {
+		x -= width / 2
 	}
 	if text == "" {
-		c.text(line, 16, rgb(128, 128, 128), hint)
+		text, ink = hint, rgb(128, 128, 128)
+	}
+	top := (r.Min.Y+r.Max.Y)>>1 - c.px(10)
+	paintCaret := func(now bool) {
+		if caret && now {
+			c.fill(image.Rect(x, top, x+width, top+c.px(21)), c.accent)
+			if a := c.accent; c.caretStyle.soft {
+				c.fill(image.Rect(x+width, top, x+width+1, top+c.px(21)), color.RGBA{a.R / 2, a.G / 2, a.B / 2, 128})
+			}
+		}
+	}
+	paintCaret(!c.caretStyle.over)
+	c.text(line, 16, ink, text)
+	paintCaret(c.caretStyle.over)
+}
+
+// scrollBar is translucent grey, like Android's.
+func (c *canvas) scrollBar(r image.Rectangle, alpha uint8) {
+	c.fill(r, color.RGBA{alpha / 2, alpha / 2, alpha / 2, alpha})
+}
+
+// addNoise moves the edges within r by one level, and a few of them by up to 6, as another pass of a renderer does.
+func (c *canvas) addNoise(r image.Rectangle, seed uint64) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	r = r.Intersect(c.img.Rect.Inset(1))
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Max.X - 1; x >= r.Min.X; x-- {
+			if i := c.img.PixOffset(x, y); c.img.Pix[i+1] != c.img.Pix[i-3] {
+				by := rng.IntN(3) - 1
+				if rng.IntN(100) == 0 {
+					by *= 6
+				}
+				for _, i := range []int{i, i + 1, i + 2} {
+					c.img.Pix[i] = uint8(min(255, max(0, int(c.img.Pix[i])+by)))
+				}
+			}
+		}
 	}
 }
 
@@ -171,10 +222,10 @@ func (c *canvas) photo(r image.Rectangle, number int) {
 // frame adds the system bars and ends the painting.
 func (c *canvas) frame(clock string, info screen.Info) *screen.Frame {
 	c.clip = c.img.Rect
-	size, bar := c.clip.Max, c.px(barHeight)
+	size, bar := c.clip.Max, c.px(systemBar)
 	c.fill(image.Rect(0, 0, size.X, bar), c.accent)
 	c.fill(image.Rect(0, size.Y-bar, size.X, size.Y), c.accent)
-	c.text(c.rect(12, 0, 60, barHeight), 12, rgb(255, 255, 255), clock)
+	c.text(c.rect(12, 0, 60, systemBar), 12, rgb(255, 255, 255), clock)
 	info.Density, info.App = c.density, image.Rect(0, bar, size.X, size.Y-bar)
 	if info.Activity == "" {
 		info.Activity = "com.example/.Main"

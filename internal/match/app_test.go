@@ -1,4 +1,4 @@
-package format1
+package match
 
 import (
 	"fmt"
@@ -20,13 +20,14 @@ const (
 	titleAbove style = "borderless cards, title above"
 	titleBelow style = "borderless cards, title below"
 	pictured   style = "borderless cards, title above a placeholder"
-	grid       style = "grid"
+	twoColumns style = "grid"
+	product    style = "one product, title far above"
 	form       style = "form"
 	dialog     style = "dialog" // this and sheet show the first item over a list
 	sheet      style = "sheet"
 )
 
-var styles = []style{thumbnails, compact, cards, titleAbove, titleBelow, pictured, grid, form, dialog, sheet}
+var styles = []style{thumbnails, compact, cards, titleAbove, titleBelow, pictured, twoColumns, product, form, dialog, sheet}
 
 type item struct {
 	title, price string
@@ -48,6 +49,11 @@ type app struct {
 	scroll           int // pixels
 	banner           int // dp
 	scrollBar, scrim uint8
+	stripBar         uint8 // a horizontal scroll bar under the search field
+	noise            image.Rectangle
+	caretStyle       caretStyle
+	advert           int
+	footer           string
 	focus            string // the title of the form's field that has the focus; else the search field has it
 	caret, keyboard  bool
 	swapped          bool            // a dialog's buttons
@@ -61,7 +67,8 @@ const (
 )
 
 func randomApp(rng *rand.Rand, s style, density int) app {
-	a := app{style: s, theme: pick(rng, themes), density: density, clock: "9:41", search: "tea 2", window: "main"}
+	a := app{style: s, theme: pick(rng, themes), density: density, clock: "9:41", window: "main",
+		caretStyle: pick(rng, caretStyles[:len(caretStyles)-1]), search: pick(rng, []string{"tea 2", "milk", "jar", "box 4", ""})}
 	photos := rng.IntN(3) > 0
 	for _, n := range rng.Perm(90)[:12] {
 		// Few names and prices, so that items differ in little.
@@ -70,6 +77,9 @@ func randomApp(rng *rand.Rand, s style, density int) app {
 			it.photo = 1 + n
 		}
 		a.items = append(a.items, it)
+	}
+	if s == product {
+		a.items = a.items[:2] // only the first shows
 	}
 	if s == form {
 		a.items = a.items[:2+rng.IntN(3)]
@@ -91,7 +101,8 @@ func (a app) modal() bool { return a.style == dialog || a.style == sheet }
 type view struct {
 	*screen.Frame
 	controls map[string][]image.Rectangle // the usable ones, by what a prompt would call them
-	clear    []string                     // those that a model could name: their whole item is in sight
+	titles   map[string]image.Rectangle
+	clear    []string // those that a model could name: their whole item is in sight
 }
 
 type painter struct {
@@ -101,25 +112,30 @@ type painter struct {
 }
 
 func (a app) paint() view {
-	p := painter{newCanvas(a.density, a.theme), a, view{controls: map[string][]image.Rectangle{}}}
+	p := painter{newCanvas(a.density, a.theme), a, view{controls: map[string][]image.Rectangle{}, titles: map[string]image.Rectangle{}}}
 	c, whole := p.canvas, p.clip
+	c.caretStyle = a.caretStyle
 	c.text(c.rect(16, 24, 150, 56), 20, c.ink, "Shop")
 	c.button(c.rect(204, 34, 60, 36), c.accent, "Cart")
 	p.control(headerButton, c.rect(204, 34, 60, 36), whole)
 	top := 80
 	if a.style != form {
 		c.input(c.rect(16, top, 248, 40), "Search", a.search, a.caret && a.focus == "")
-		top += 48
+		c.scrollBar(c.rect(40, top+43, 120, 4), a.stripBar)
+		top += 52
 	}
 	if a.banner > 0 {
-		c.photo(c.rect(16, top, 248, a.banner), 99)
+		c.photo(c.rect(16, top, 248, a.banner), 99+a.advert)
 		top += a.banner + 8
 	}
-	c.clip = c.rect(0, top, screenWidth, screenHeight-barHeight-top)
-	p.list(c.px(top+8) - a.scroll)
-	if a.scrollBar > 0 {
-		c.fill(c.rectAt(screenWidth-4, c.px(top)+a.scroll/3, 4, 260), color.RGBA{a.scrollBar / 2, a.scrollBar / 2, a.scrollBar / 2, a.scrollBar})
+	bottom := screenHeight - systemBar
+	if a.footer != "" {
+		bottom -= 20
+		c.text(c.rect(16, bottom+4, 200, 14), 11, c.ink, a.footer)
 	}
+	c.clip = c.rect(0, top, screenWidth, bottom-top)
+	p.list(c.px(top+8) - a.scroll)
+	c.scrollBar(c.rectAt(screenWidth-4, c.px(top)+a.scroll/3, 4, 260), a.scrollBar)
 	c.clip = whole
 	if a.modal() {
 		p.overlay()
@@ -138,6 +154,7 @@ func (a app) paint() view {
 		info.Keyboard = c.rect(0, 380, screenWidth, screenHeight-380)
 		p.cover(info.Keyboard, func() { c.button(info.Keyboard, c.field, "q w e r t y") })
 	}
+	c.addNoise(a.noise, 1)
 	p.Frame = c.frame(a.clock, info)
 	return p.view
 }
@@ -164,6 +181,8 @@ func (p *painter) list(y int) {
 	c, items, s := p.canvas, p.items, p.style
 	if p.modal() {
 		items, s = items[1:], thumbnails
+	} else if s == product {
+		items = items[:1]
 	}
 	for i, it := range items {
 		if y > c.clip.Max.Y {
@@ -186,9 +205,14 @@ func (p *painter) list(y int) {
 			whole, control, price, title = at(0, 0, 280, 100), at(16, 0, 60, 32), at(16, 38, 90, 20), at(16, 60, 90, 24)
 		case pictured:
 			whole, title, photo, control = at(0, 0, 280, 196), at(16, 0, 90, 24), at(16, 30, 248, 110), at(16, 148, 60, 32)
-		case grid:
+		case twoColumns:
 			x := 16 + i%2*132
 			whole, photo, title, control = at(0, 0, 280, 136), at(x, 0, 116, 60), at(x, 64, 90, 24), at(x, 92, 60, 32)
+		case product:
+			whole, title, photo, control = at(0, 0, 280, 380), at(16, 0, 90, 24), at(16, 30, 248, 150), at(16, 330, 248, 44)
+			for line, words := range []string{"Free delivery", "Returns within 30 days", "Two years of warranty", "In stock"} {
+				c.text(at(16, 196+30*line, 200, 20), 14, c.ink, words)
+			}
 		case form:
 			whole, title, control = at(0, 0, 280, 80), at(16, 0, 90, 20), at(16, 24, 248, 44)
 		}
@@ -197,6 +221,9 @@ func (p *painter) list(y int) {
 		}
 		c.photo(photo, it.photo)
 		c.text(title, 16, c.ink, it.title)
+		if _, seen := p.titles[it.title]; !seen {
+			p.titles[it.title] = title
+		}
 		if !price.Empty() {
 			c.text(price, 14, c.ink, it.price)
 		}
@@ -208,7 +235,7 @@ func (p *painter) list(y int) {
 		if s == form || it.tint == c.accent {
 			p.control(it.title, control, whole)
 		}
-		if s != grid || i%2 == 1 {
+		if s != twoColumns || i%2 == 1 {
 			y += whole.Dy()
 		}
 	}
@@ -230,6 +257,7 @@ func (p *painter) overlay() {
 		c.rounded(c.rect(0, top, screenWidth, screenHeight), 16, c.surface)
 	}
 	c.text(c.rect(40, top+16, 150, 28), 20, c.ink, "Delete "+it.title+"?")
+	p.titles[it.title] = c.rect(40, top+16, 180, 28)
 	for line := range 5 {
 		c.text(c.rect(40, top+56+line*24, 150, 20), 14, c.ink, "This cannot be undone.")
 	}
