@@ -46,16 +46,6 @@ func (d *Device) ClearData(ctx context.Context, app string) error {
 	return d.renewLocales(ctx)
 }
 
-// Grant gives an app runtime permissions. "camera" stands for "android.permission.CAMERA".
-func (d *Device) Grant(ctx context.Context, app string, permissions []string) error {
-	pkg, err := d.installedPackage(ctx, app)
-	for i := 0; i < len(permissions) && err == nil; i++ {
-		permission := permissionName(permissions[i])
-		err = d.manage(ctx, "grant "+permission+" to "+pkg, "pm grant "+pkg+" "+Quote(permission), "")
-	}
-	return err
-}
-
 // AppVersion returns an installed package's version, such as "2.4.1 (241)".
 func (d *Device) AppVersion(ctx context.Context, pkg string) (string, error) {
 	out, err := d.ask(ctx, filtered("dumpsys package "+Quote(pkg), "versionName=|versionCode="))

@@ -179,3 +179,17 @@ func TestIsSystem(t *testing.T) {
 		assert.False(t, adb.IsSystem(pkg), pkg)
 	}
 }
+
+func TestAllPermissions(t *testing.T) {
+	t.Parallel()
+	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	b.FailNth("pm grant "+sim.App+" android.permission.CAMERA", 0, sim.Fault{Stderr: "SecurityException: Cannot grant policy fixed permission", Exit: 255})
+	require.NoError(t, d.Grant(t.Context(), sim.App, []string{"ALL"}))
+	granted := b.State().Permissions
+	assert.Len(t, granted, 5)
+	require.NoError(t, d.Revoke(t.Context(), sim.App, []string{"all"}))
+	assert.Empty(t, b.State().Permissions)
+	assert.ErrorContains(t, d.Grant(t.Context(), "com.absent.app", []string{"all"}), "not installed")
+	require.NoError(t, d.Close(t.Context()))
+	assert.Equal(t, granted, b.State().Permissions)
+}

@@ -117,7 +117,11 @@ func TestASleepingSamsungIsWoken(t *testing.T) {
 
 func TestLogcatLeavesOutWhatWasTyped(t *testing.T) {
 	t.Parallel()
-	b, d := open(t, sim.PhoneOptions{}, adb.Options{})
+	b := newTestPhone(t, sim.PhoneOptions{})
+	b.Log("main", 'D', "OkHttp", "password=hunter1, of an earlier run")
+	time.Sleep(2 * time.Millisecond) // the log counts in milliseconds
+	d, err := b.tryOpen(t, adb.Options{})
+	require.NoError(t, err)
 	b.Log("main", 'I', "adbd", "adbd service requested 'shell,v2,raw:input text 'hunter\n2''")
 	b.Log("main", 'I', "Input", "injectKeyEvent: KeyEvent { action=ACTION_DOWN, keyCode=KEYCODE_H }")
 	b.Log("main", 'I', "MIUIInput", "[KeyEvent] ViewRootImpl KeyEvent { action=ACTION_DOWN, keyCode=KEYCODE_H }")

@@ -57,11 +57,6 @@ func (d *Device) ClearDialog(ctx context.Context, f *screen.Frame, underTest fun
 	return err == nil, err
 }
 
-// ClearSystemDialog is ClearDialog with only the foreground app under test.
-func (d *Device) ClearSystemDialog(ctx context.Context, f *screen.Frame) (bool, error) {
-	return d.ClearDialog(ctx, f, func(string) bool { return false })
-}
-
 func (d *Device) closeDialog(ctx context.Context, dialog errorDialog) error {
 	button, trouble := "android:id/aerr_wait", "is not responding"
 	if dialog.crashed {

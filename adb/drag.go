@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"droidscene/adb/internal/scrcpy"
+	"droidscene/internal/clock"
 )
 
 // TouchSlop is how far a finger moves, in dp, before Android calls it a scroll. A pager waits for twice that.
@@ -84,13 +85,19 @@ func (d *Device) Drag(ctx context.Context, from, to image.Point) error {
 	// cannot rest before it lifts, so it is slow and stops short by as much as the list will coast.
 	coast := min(TouchSlop+path.dp/25, path.dp/4)
 	length := path.dp + TouchSlop - coast
-	return d.slide(ctx, "swipe", from, path.at(length), seconds(length/coastingSpeed(coast)))
+	speed := coastingSpeed(coast)
+	if err := d.slide(ctx, "swipe", from, path.at(length), seconds(length/speed)); err != nil {
+		return err
+	}
+	return clock.Sleep(ctx, seconds(coast/speed/inflexion)) // the next touch would cut the coasting short
 }
 
+// The fling curve of Android's OverScroller, in dp.
+const friction, inflexion, exponent = 778, 0.35, 1.736
+
 // coastingSpeed is the speed, in dp a second, at which a lifted finger leaves
-// a list to coast this many dp. It inverts the fling curve of Android's OverScroller.
+// a list to coast this many dp.
 func coastingSpeed(dp float64) float64 {
-	const friction, inflexion, exponent = 778, 0.35, 1.736
 	return friction / inflexion * math.Pow(dp/friction, 1/exponent)
 }
 

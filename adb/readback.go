@@ -79,8 +79,6 @@ func (r *typingRun) readBack(ctx context.Context, way route) (reading, error) {
 		return reading{verdict: focusLeft}, nil
 	case left(r.now), inPlace(r.now) && (way != byKeys || !longNumber.MatchString(r.Text)):
 		return got, nil
-	case r.last != nil && got.length >= 0 && got.length == r.last.length && !inPlace(r.now):
-		return *r.last, nil
 	case r.now.Password && got.length >= 0: // its dots say no more than its caret
 		return r.judge(got, nil), nil
 	}

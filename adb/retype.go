@@ -79,6 +79,8 @@ func (r *typingRun) bypassKeyboard(ctx context.Context, first reading) (done boo
 	case err != nil:
 		return false, err
 	case second == first:
+	case second.verdict == shortened && first.text != "" && essence(second.text) == essence(first.text):
+		return false, nil // the field filters, and what it makes of keys is what a user would get
 	case second.verdict > shortened, second.verdict == extended:
 		return false, fmt.Errorf("the keys did not arrive as typed, and after a second try through %s the field %s", way, r.describe(second))
 	default:

@@ -3,13 +3,22 @@ package loop
 import (
 	"context"
 	"fmt"
+	"image"
+	"slices"
 	"time"
 
 	"droidscene/internal/gesture"
+	"droidscene/internal/match"
+	"droidscene/internal/observe"
 	"droidscene/internal/watch"
+	"droidscene/screen"
 )
 
-const flingTime = 100 * time.Millisecond
+const (
+	flingTime = 100 * time.Millisecond
+	// tickTime outlasts one tick of a countdown.
+	tickTime = 1200 * time.Millisecond
+)
 
 var scrollEnds = map[string]string{"scrollToBottom": "down", "scrollToTop": "up", "scrollToLeft": "left", "scrollToRight": "right"}
 
@@ -25,8 +34,38 @@ func scrolling(act *actor, device *commands) performFunc {
 		if toEnd {
 			return scrollToEnd(ctx, act, device, m, request)
 		}
-		return act.deliver(ctx, m, func(ctx context.Context, m *move) error { return device.drag(ctx, m, request) })
+		if err := act.deliver(ctx, m, func(ctx context.Context, m *move) error { return device.drag(ctx, m, request) }); err != nil {
+			return err
+		}
+		if now := device.watcher.Current(); now != nil && !now.Dark() && movement(request, now.Frame, device.watcher.Animated()) == gesture.Unmoved {
+			device.noteNoScroll()
+		}
+		return nil
 	}
+}
+
+// movement is what has become of the content since a request's frame, apart from the areas that change by themselves.
+func movement(request gesture.Request, now *screen.Frame, changing match.Areas) gesture.Movement {
+	return request.Movement(slices.DeleteFunc(slices.Clone(match.Changes(request.Frame, now)), changing.Covers))
+}
+
+// changingAreas watches a still screen, and returns the rows in which something changes by itself.
+func (c *commands) changingAreas(ctx context.Context, still *screen.Frame) (areas match.Areas, err error) {
+	end := time.Now().Add(tickTime)
+	err = c.watcher.Wait(ctx, func() bool {
+		now := c.watcher.Current()
+		if now != nil && now.Frame != nil {
+			for _, box := range match.Changes(still, now.Frame) { // another digit of the same clock may be the next to change
+				areas = areas.Union(match.Areas{image.Rect(0, box.Min.Y-box.Dy()/2, still.Size.X, box.Max.Y+box.Dy()/2)})
+			}
+		}
+		return now != nil && now.Last.After(end)
+	}, end)
+	return areas, err
+}
+
+func (c *commands) noteNoScroll() {
+	c.log.Note("the scroll moved nothing: the list is at its end, or nothing scrolls that way there")
 }
 
 func (c *commands) drag(ctx context.Context, m *move, request gesture.Request) error {
@@ -58,15 +97,32 @@ func scrollToEnd(ctx context.Context, act *actor, device *commands, m *move, req
 			return err
 		}
 		// A long fling counts as an animation until it is over.
-		if _, err := device.watcher.Await(ctx, watch.Need{Purpose: watch.ToDecide}); err != nil {
+		now, err := device.watcher.Await(ctx, watch.Need{Purpose: watch.ToDecide})
+		if err != nil {
 			return err
 		}
-		if effect := device.watcher.Effect(); effect != watch.Shown && effect != watch.Slight {
+		if now.Dark() { // whether the list has ended cannot be seen
+			return observe.Unseen(now)
+		}
+		moved := movement(request, now.Frame, device.watcher.Animated())
+		if moved == gesture.Slight {
+			after := now.Frame
+			changing, err := device.changingAreas(ctx, after)
+			if err != nil {
+				return err
+			}
+			moved = movement(request, after, changing.Union(device.watcher.Animated()))
+		}
+		if moved == gesture.Unmoved {
 			if m.record.After = each.record.After; m.memo != nil {
 				m.memo.Changed = flings > 0
 			}
+			if flings == 0 {
+				device.noteNoScroll()
+			}
 			return nil
 		}
+		request.Frame = now.Frame
 	}
 	return fmt.Errorf("the list had not ended after %d flings: if it is endless, scroll by a distance", gesture.MaxStrokes)
 }

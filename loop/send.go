@@ -14,6 +14,7 @@ import (
 	"droidscene/internal/gesture"
 	"droidscene/internal/secret"
 	"droidscene/internal/secret/mask"
+	"droidscene/internal/steplog"
 	"droidscene/internal/watch"
 )
 
@@ -25,6 +26,7 @@ type commands struct {
 	masks    *mask.Masks
 	crashes  *crash.Monitor
 	watcher  *watch.Watcher
+	log      *steplog.Log
 	hold     time.Duration
 }
 

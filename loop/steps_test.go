@@ -108,7 +108,7 @@ func TestScrollMovesTheDistanceAsked(t *testing.T) {
 	for _, distance := range []int{40, 200, 900} {
 		s := on(t, sim.Trains)
 		s.must(call("aiScroll", "distance", distance))
-		assert.InDelta(t, distance, s.Phone.Facts().Scroll, float64(10+distance/20))
+		assert.InDelta(t, distance, s.Phone.Facts().Scroll, max(2, float64(distance)*0.04))
 	}
 }
 

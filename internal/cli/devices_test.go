@@ -12,7 +12,7 @@ import (
 func TestOnePhoneUnderTwoSerialsNeedsNoChoice(t *testing.T) {
 	w := newWorld(t, sim.PhoneOptions{})
 	w.Server.AddAlias(w.Phone, "192.0.2.7:5555")
-	out, err := w.command("launch", sim.App).CombinedOutput()
+	out, err := w.command("tap", "the Railhop icon").CombinedOutput()
 	require.NoError(t, err, string(out))
 	assert.Equal(t, []string{sim.App}, w.Phone.Facts().Launches)
 }

@@ -3,7 +3,6 @@ package gesture
 
 import (
 	"errors"
-	"fmt"
 	"image"
 
 	"droidscene/screen"
@@ -12,12 +11,6 @@ import (
 const (
 	// shortestStrokeDP is past Android's touch slop: a shorter stroke would be a tap.
 	shortestStrokeDP = 12
-	// edgeDP keeps fingers out of the system's own gestures at the screen's edges.
-	edgeDP = 40
-	// defaultScroll is the share of the screen that one scroll moves, so that some of it stays in view.
-	defaultScroll = 0.7
-	// MaxStrokes bounds those of one scroll.
-	MaxStrokes = 100
 )
 
 // Directions holds a unit step for each side.
@@ -83,46 +76,6 @@ func (r Request) stroke(from image.Point, length int) (Stroke, error) {
 		return Stroke{}, errNoRoom
 	}
 	return Stroke{from, to}, nil
-}
-
-// scrollStart places the finger so that a stroke of the given length fits if it
-// can: centred on the screen, or drawn back within the target.
-func (r Request) scrollStart(length int) image.Point {
-	area := Reach(r.Frame)
-	// Toolbars and tab bars do not scroll, and they are at the edges.
-	zone := image.Rectangle{Min: area.Min.Add(area.Size().Div(5)), Max: area.Max.Sub(area.Size().Div(5))}
-	if box := r.Target; !box.Empty() {
-		lane := area.Inset(min(r.Frame.Px(edgeDP), min(area.Dx(), area.Dy())/4))
-		if zone = (image.Rectangle{Min: box.Min.Add(box.Size().Div(8)), Max: box.Max.Sub(box.Size().Div(8))}).Intersect(lane); zone.Empty() {
-			return r.Start()
-		}
-	}
-	back := along(clamp(r.Start().Sub(r.Step.Mul(length/2)), zone).Sub(r.Start()), r.Step)
-	return r.Start().Add(r.Step.Mul(back))
-}
-
-// Scroll covers the distance in as many even drags as that takes.
-func (r Request) Scroll() (drag Stroke, times int, err error) {
-	area := Reach(r.Frame)
-	if extent(r.Target, r.Step) > extent(area, r.Step)/4 {
-		area = r.Target.Intersect(area)
-	}
-	length := r.length(int(defaultScroll * float64(extent(area, r.Step))))
-	if drag, err = r.stroke(r.scrollStart(length), length); err != nil || r.Distance == 0 {
-		return drag, 1, err
-	}
-	room := along(drag.To.Sub(drag.From), r.Step)
-	if times = (length + room - 1) / room; times > MaxStrokes {
-		return drag, 0, fmt.Errorf("that distance takes %d drags, and the limit is %d: use scrollType to reach the end of a list", times, MaxStrokes)
-	}
-	drag.To = drag.From.Add(r.Step.Mul(max(length/times, r.Frame.Px(shortestStrokeDP))))
-	return drag, times, nil
-}
-
-// Fling is one stroke towards the end of a list.
-func (r Request) Fling() (Stroke, error) {
-	length := int(defaultScroll * float64(extent(Reach(r.Frame), r.Step)))
-	return r.stroke(r.scrollStart(length), length)
 }
 
 // Swipe is a flick from the start.

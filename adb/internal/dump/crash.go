@@ -73,11 +73,25 @@ func (c *CrashLog) Take() []Report {
 }
 
 // Time is when the report began. The log has no year or zone, so they are those that put it closest to near.
-func (r Report) Time(near time.Time) time.Time {
+func (r Report) Time(near time.Time) time.Time { return parseStamp(r.stamp, near) }
+
+// LogSince drops the lines of a log that come before the first one written at or after a time.
+func LogSince(log string, since time.Time) string {
+	var skipped int
+	for line := range strings.Lines(log) {
+		if m := logLine.FindStringSubmatch(line); m != nil && !parseStamp(m[1], since).Before(since) {
+			break
+		}
+		skipped += len(line)
+	}
+	return log[skipped:]
+}
+
+func parseStamp(stamp string, near time.Time) time.Time {
 	var best time.Time
 	for year := near.Year() - 1; year <= near.Year()+1; year++ {
 		yearText := time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).Format("2006-")
-		t, err := time.ParseInLocation("2006-01-02 15:04:05.000", yearText+r.stamp, near.Location())
+		t, err := time.ParseInLocation("2006-01-02 15:04:05.000", yearText+stamp, near.Location())
 		if err == nil && t.Sub(near).Abs() < best.Sub(near).Abs() {
 			best = t
 		}
