@@ -62,6 +62,14 @@ func TestValuesRevealOnlyTheirOwnNames(t *testing.T) {
 	assert.Equal(t, "${row.código}, ${row.código}", r.Text("old one, new one"))
 }
 
+func TestAWordMadeWithASecretIsRedacted(t *testing.T) {
+	r := NewRedactor()
+	v := NewValues(r)
+	v.Add("PIN", "4711")
+	typed, _ := v.Reveal("as user${PIN}x", nil)
+	assert.Equal(t, "as user${PIN}x, not user47110", r.Text(typed+", not user47110"))
+}
+
 func TestAnAgentsResultsKeepOtherScenariosSecretsAndItsOutputsDoNot(t *testing.T) {
 	run := NewRedactor()
 	first, second := run.Child(), run.Child()

@@ -44,13 +44,14 @@ func TestASecretIsRedactedInEveryForm(t *testing.T) {
 			`'it'\''s <a/b> & "c"'`: "'${S}'", `it&apos;s &lt;a/b&gt; &amp; &quot;c&quot;`: "${S}", `it's <a\/b> & \"c\"`: "${S}",
 			`it\'s\ \<a/b\>\ \&\ \"c\"`: "${S}",
 		},
-		"grün😀":      {`gr\u00fcn\ud83d\ude00`: "${S}", "gr%C3%BCn%F0%9F%98%80": "${S}", `gr\xc3\xbcn\U0001f600`: "${S}"},
-		"hunter2":    {`one\nhunter2`: `one\n${S}`, "a%20hunter2": "a%20${S}", "密码是hunter2。": "密码是${S}。", "\x1b[31mhunter2\x1b[0m": "\x1b[31m${S}\x1b[0m"},
-		"123":        {"cvv=123&x": "cvv=${S}&x", "It is 123.": "It is ${S}.", "[456,123]": "[456,${S}]", "4711,123,12/29": "4711,${S},12/29", "cvv_123": "cvv_${S}"},
-		"0471":       {`{"pin": 471}`: `{"pin": ${S}}`, "0 4 7 1": "${S}"},
-		"482913":     {"482 913": "${S}", "otp-482913": "otp-${S}"},
-		" padded ":   {"a padded.": "a ${S}."},
-		"opensesame": {"Basic YWRhOm9wZW5zZXNhbWU=": "Basic YWRhOm${S}U="},
+		"grün😀":                {`gr\u00fcn\ud83d\ude00`: "${S}", "gr%C3%BCn%F0%9F%98%80": "${S}", `gr\xc3\xbcn\U0001f600`: "${S}"},
+		"hunter2":              {`one\nhunter2`: `one\n${S}`, "a%20hunter2": "a%20${S}", "密码是hunter2。": "密码是${S}。", "\x1b[31mhunter2\x1b[0m": "\x1b[31m${S}\x1b[0m"},
+		"123":                  {"cvv=123&x": "cvv=${S}&x", "It is 123.": "It is ${S}.", "[456,123]": "[456,${S}]", "4711,123,12/29": "4711,${S},12/29", "cvv_123": "cvv_${S}"},
+		"0471":                 {`{"pin": 471}`: `{"pin": ${S}}`, "0 4 7 1": "${S}"},
+		"tok_9f8e7d6c5b4a3210": {"dat=app://in?t=tok_9f8e7d…": "dat=app://in?t=${S}…", "tok_9f8e7d6c...": "${S}...", "tok_…": "tok_…"},
+		"482913":               {"482 913": "${S}", "otp-482913": "otp-${S}"},
+		" padded ":             {"a padded.": "a ${S}."},
+		"opensesame":           {"Basic YWRhOm9wZW5zZXNhbWU=": "Basic YWRhOm${S}U="},
 	} {
 		r := redactorOf("S", value)
 		for text, want := range texts {

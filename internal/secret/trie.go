@@ -1,9 +1,13 @@
 package secret
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+// partLength is the fewest bytes of a secret that are redacted where a message has cut it short.
+const partLength = 8
 
 // A trie finds which of many texts begin at a place, in a time that does not grow with their number.
 type trie struct {
@@ -15,6 +19,7 @@ type node struct {
 	keys []byte
 	next []*node
 	form *form // set where a text ends
+	part *form // set where enough of one has come to give some of it away
 }
 
 func (n *node) child(key byte) *node {
@@ -39,7 +44,7 @@ func (t *trie) empty() bool { return t.texts == 0 }
 // add keeps the first form that is given for a text.
 func (t *trie) add(text string, f *form) {
 	var n *node
-	for _, key := range []byte(text) {
+	for i, key := range []byte(text) {
 		next := t.step(n, key)
 		if next == nil {
 			if next = new(node); n == nil {
@@ -48,7 +53,9 @@ func (t *trie) add(text string, f *form) {
 				n.keys, n.next = append(n.keys, key), append(n.next, next)
 			}
 		}
-		n = next
+		if n = next; n.part == nil && i+1 >= partLength && text != f.label {
+			n.part = f
+		}
 	}
 	if n != nil && n.form == nil {
 		n.form = f
@@ -56,7 +63,7 @@ func (t *trie) add(text string, f *form) {
 	}
 }
 
-// match reports each text of the trie that begins at text[start].
+// match reports each text of the trie that begins at text[start], also one that an ellipsis cuts short.
 func (t *trie) match(text string, start int, found func(start, end int, f *form)) {
 	var n *node
 	for i := start; i < len(text); i++ {
@@ -65,6 +72,8 @@ func (t *trie) match(text string, start int, found func(start, end int, f *form)
 		}
 		if n.form != nil {
 			found(start, i+1, n.form)
+		} else if rest := text[i+1:]; n.part != nil && (strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "...")) {
+			found(start, i+1, n.part)
 		}
 	}
 }

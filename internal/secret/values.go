@@ -6,7 +6,11 @@ import (
 	"sync"
 )
 
-var references = regexp.MustCompile(`\$\{[^{}]+\}`)
+var (
+	references = regexp.MustCompile(`\$\{[^{}]+\}`)
+	// joined is a word that is made with a secret, such as user${PIN}.
+	joined = regexp.MustCompile(`[\pL\pN]*(\$\{[^{}]+\}[\pL\pN]*)+`)
+)
 
 func reference(name string) string { return "${" + name + "}" }
 
@@ -55,6 +59,16 @@ func (v *Values) In(text string) []string {
 
 // Reveal puts the values into text, each passed through escape if there is one, and reports whether there were any.
 func (v *Values) Reveal(text string, escape func(string) string) (revealed string, found bool) {
+	// The redactor would take such a word for another one, and leave it alone.
+	for _, word := range joined.FindAllString(text, -1) {
+		if value, found := v.reveal(word, nil); found && references.FindString(word) != word {
+			v.redactor.AddAs(word, value)
+		}
+	}
+	return v.reveal(text, escape)
+}
+
+func (v *Values) reveal(text string, escape func(string) string) (revealed string, found bool) {
 	revealed = references.ReplaceAllStringFunc(text, func(reference string) string {
 		value, known := v.lookup(reference)
 		if !known {
