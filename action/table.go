@@ -3,6 +3,7 @@ package action
 import (
 	"errors"
 	"slices"
+	"strings"
 )
 
 // The names of the built-in steps.
@@ -193,7 +194,13 @@ var permissions = []Param{app("app", "an app's name or package"),
 var appSteps = []*Def{
 	{Name: Launch, Aliases: []string{"launch"}, Main: "uri", Effect: ExactEffect, Blind: true, Planner: true, Help: "Open an app or a link.",
 		Params: []Param{app("uri", "an app's name, a package, a package/activity or a URL"),
-			{Name: "restart", Kind: Flag, Option: true, Help: "stop the app first"}}},
+			{Name: "restart", Kind: Flag, Option: true, Help: "stop the app first"}},
+		Check: func(c Call) error {
+			if c.Flag("restart") && strings.Contains(c.Text("uri"), ":") {
+				return errors.New(`"restart" needs an app, and this is a link; put a "terminate" step before it`)
+			}
+			return nil
+		}},
 	{Name: Terminate, Aliases: []string{"terminate"}, Main: "uri", Effect: UnknownEffect, Blind: true, Planner: true, Help: "Stop an app.",
 		Params: []Param{app("uri", "an app's name or package")}},
 	{Name: RunAdbShell, Aliases: []string{"runAdbShell"}, Main: "command", Effect: UnknownEffect, Blind: true, Planner: true, Result: true,

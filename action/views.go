@@ -74,7 +74,12 @@ func viewStep(name, help string, timeout float64, effect Effect, more ...Param) 
 		Asserts: name == AssertVisible || name == AssertNotVisible,
 		Params: slices.Concat(Selector.Params, more,
 			[]Param{{Name: "timeout", Kind: Millis, Default: timeout, Option: true, Help: "how long to keep looking"}, cacheable, popups}),
-		Check: checkSelector}
+		Check: func(c Call) error {
+			if c.Has("duration") && c.Count("times") > 1 {
+				return errors.New(`"duration" makes a long press and "times" a double tap; keep one`)
+			}
+			return checkSelector(c)
+		}}
 }
 
 var firstMatch = Param{Name: "firstMatch", Kind: Flag, Option: true, Help: "if several views match, take the first, a clickable one before others"}

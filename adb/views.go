@@ -15,8 +15,10 @@ import (
 // Checked, Selected, Scrollable or a Password; its Depth; and its Bounds, in the space that touches are given in.
 type View = dump.View
 
+// ErrNoViews means that the device is in reach, but did not give its view hierarchy.
+var ErrNoViews = errors.New("cannot read the view hierarchy")
+
 var (
-	errNoViews   = errors.New("cannot read the view hierarchy")
 	dumpError    = regexp.MustCompile(`ERROR: .*`)
 	dumpKilled   = regexp.MustCompile(`\bKilled\b|UiAutomationService .*already registered`)
 	dumpRotation = regexp.MustCompile(`<hierarchy rotation="(\d)"`)
@@ -38,16 +40,16 @@ func (d *Device) Views(ctx context.Context) ([]View, error) {
 		case err == nil:
 			return views, nil
 		case !errors.Is(err, dump.ErrNoHierarchy):
-			return nil, fmt.Errorf("%w: %w", errNoViews, err)
+			return nil, fmt.Errorf("%w: %w", ErrNoViews, err)
 		case strings.Contains(reason, "idle"):
-			return nil, fmt.Errorf("%w: the screen never stops moving; stop its animation, or use a step that looks at the picture", errNoViews)
+			return nil, fmt.Errorf("%w: the screen never stops moving; stop its animation, or use a step that looks at the picture", ErrNoViews)
 		case try < tries: // there is no window for a moment between two screens
 		case reason != "":
-			return nil, fmt.Errorf("%w: %s", errNoViews, excerpt(reason))
+			return nil, fmt.Errorf("%w: %s", ErrNoViews, excerpt(reason))
 		case dumpKilled.MatchString(out.text()):
-			return nil, fmt.Errorf("%w: Android ended uiautomator, as it does while another tool has the accessibility connection; stop Appium, Maestro or any other UI test on the device", errNoViews)
+			return nil, fmt.Errorf("%w: Android ended uiautomator, as it does while another tool has the accessibility connection; stop Appium, Maestro or any other UI test on the device", ErrNoViews)
 		default:
-			return nil, fmt.Errorf("%w: %s", errNoViews, out.failureText())
+			return nil, fmt.Errorf("%w: %s", ErrNoViews, out.failureText())
 		}
 	}
 }
@@ -74,7 +76,7 @@ func (d *Device) dumpViews(ctx context.Context) (Output, error) {
 // viewsIfAny is Views for a check that can be done without them.
 func (d *Device) viewsIfAny(ctx context.Context) ([]View, error) {
 	views, err := d.Views(ctx)
-	if errors.Is(err, errNoViews) {
+	if errors.Is(err, ErrNoViews) {
 		return nil, nil
 	}
 	return views, err

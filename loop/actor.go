@@ -35,6 +35,7 @@ type actor struct {
 	model    *prefetch.Prefetcher
 	crashes  *crash.Monitor
 	log      *steplog.Log
+	scroll   performFunc // for a target that is to be scrolled to
 
 	patience      Patience
 	pause         time.Duration // after each action
@@ -52,7 +53,12 @@ func (a *actor) search(call action.Call) target.Search {
 }
 
 // act runs a step that is a single action.
-func (a *actor) act(ctx context.Context, search target.Search, perform performFunc) (any, error) {
+func (a *actor) act(ctx context.Context, search target.Search, perform performFunc) (_ any, err error) {
+	if search.Call.Has("scroll") {
+		if search, err = a.scrollToTargets(ctx, search); err != nil {
+			return nil, err
+		}
+	}
 	m := &move{call: search.Call}
 	keep, err := a.aim(ctx, search, m)
 	if err == nil {

@@ -98,12 +98,16 @@ func assemble(w world, o Options) *Agent {
 		judge: verdict.Judge{Observer: a.observer, Memory: a.memory, Log: a.log, ClearPopups: a.popups.clear},
 		model: a.model, watcher: a.watcher, log: a.log, patience: o.Patience,
 	}
-	views := &viewSteps{dev: w.screen, commands: commands, actor: a.actor, checker: checker, observer: a.observer, secrets: a.secrets, log: a.log}
+	views := &viewSteps{
+		reader:   viewReader{dev: w.screen, watcher: a.watcher, log: a.log},
+		commands: commands, actor: a.actor, checker: checker, observer: a.observer, secrets: a.secrets, log: a.log,
+	}
 	goals := goal.Runner{
 		Observer: a.observer, Finder: finder, Model: a.model, Memory: a.memory, Log: a.log, Secrets: a.secrets, Redactor: a.redactor,
 		Limit: cmp.Or(o.ReplanLimit, w.rounds), Perform: a.performPlanned, ClearPopups: a.popups.clear, Confirm: o.Confirm, Recoverable: recoverable,
 	}
-	a.handlers = handlers(a.actor, commands, checker, views, goals, o.Custom)
+	a.handlers = handlers(a.actor, commands, checker, views, dataSteps{a.secrets, a.redactor, o.AllowHost}, goals, o.Custom)
+	a.actor.scroll = a.handlers[action.Scroll].perform
 	a.onClose(func() {
 		a.watcher.Stop()
 		a.crashes.Stop()

@@ -19,7 +19,7 @@ type handler struct {
 type performFunc func(context.Context, *move) error
 
 // handlers is the one table from a step to its code.
-func handlers(act *actor, device *commands, check *checker, views *viewSteps, goals goal.Runner, custom []CustomAction) map[string]handler {
+func handlers(act *actor, device *commands, check *checker, views *viewSteps, values dataSteps, goals goal.Runner, custom []CustomAction) map[string]handler {
 	sends := func(send performFunc) handler { return handler{perform: act.sending(send)} }
 	table := map[string]handler{
 		action.Tap:           {perform: act.tapping(device.tap)},
@@ -39,7 +39,7 @@ func handlers(act *actor, device *commands, check *checker, views *viewSteps, go
 		action.RecentApps:    sends(device.systemKey("Recents")),
 		action.Sleep:         {perform: act.sleep},
 
-		action.Launch:      sends(device.launch),
+		action.Launch:      {perform: launching(act, device)},
 		action.Terminate:   sends(device.terminate),
 		action.RunAdbShell: sends(device.shell),
 		action.Install:     sends(device.install),
@@ -57,11 +57,18 @@ func handlers(act *actor, device *commands, check *checker, views *viewSteps, go
 		action.String:      {run: check.query},
 		action.Locate:      {run: act.locate},
 
-		action.TapOn:            {run: views.tapOn},
-		action.AssertVisible:    {run: views.assertVisible},
-		action.AssertNotVisible: {run: views.assertNotVisible},
-		action.IsVisible:        {run: views.isVisible},
+		action.TapOn:            views.handle(viewStep.tapOn),
+		action.AssertVisible:    views.handle(viewStep.assertVisible),
+		action.AssertNotVisible: views.handle(viewStep.assertNotVisible),
+		action.IsVisible:        views.handle(viewStep.isVisible),
+		action.ReadText:         views.handle(viewStep.readText),
 		action.Record:           {run: act.photograph},
+
+		action.HTTP:      sends(values.http),
+		action.RunHost:   sends(values.runHost),
+		action.Compute:   {run: values.assert},
+		action.Calculate: {run: values.calculate},
+		action.Assign:    {run: values.assign},
 	}
 	for _, own := range custom {
 		table[own.Def.Name] = sends(func(ctx context.Context, m *move) (err error) {

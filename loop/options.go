@@ -32,6 +32,7 @@ type Options struct {
 	Shrink          float64       // divides the size of the picture that the model gets
 	UseDeviceTime   bool          // give the planner the device's clock instead of this computer's
 	ExposeShell     bool          // offer RunAdbShell to the planner, which text on a screen can steer
+	AllowHost       bool          // let runHost steps run programs on this computer
 
 	// WatchAfterAction is the watch time: whatever the app does this long after
 	// an action counts, however fast the model or a replay is. nil means Patience.Reaction.

@@ -2,9 +2,8 @@ package loop
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"image"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,11 +12,10 @@ import (
 	"droidscene/adb"
 	"droidscene/ground"
 	"droidscene/internal/gesture"
-	"droidscene/internal/label"
 	"droidscene/internal/observe"
 	"droidscene/internal/secret"
+	"droidscene/internal/selector"
 	"droidscene/internal/steplog"
-	"droidscene/internal/suggest"
 	"droidscene/internal/target"
 	"droidscene/internal/verdict"
 	"droidscene/internal/watch"
@@ -27,112 +25,34 @@ import (
 // viewSteps runs the steps that read Android's view hierarchy. That takes the
 // model's place as the source of answers, so they are timed and replayed by the same rules.
 type viewSteps struct {
-	dev      screenDevice
+	reader   viewReader
 	commands *commands
 	actor    *actor
 	checker  *checker
 	observer observe.Observer
 	secrets  *secret.Values
 	log      *steplog.Log
-
-	lastRead *screen.Frame // the frame whose views are kept, since reading them takes seconds
-	kept     []adb.View
 }
 
-// read returns the views of a picture, or observe.ErrScreenChanged if the screen is or becomes another.
-func (v *viewSteps) read(ctx context.Context, p observe.Picture) ([]adb.View, error) {
-	w := v.observer.Watcher
-	if p.Raw == v.lastRead {
-		return v.kept, nil
-	}
-	changed := func() bool {
-		return slices.ContainsFunc(append(slices.Clone(w.History()), w.Current()), func(s *watch.State) bool {
-			return !s.First.Before(p.State.First) && (s.Frame == nil || w.ChangedShare(p.Raw, s.Frame) > 0)
-		})
-	}
-	if p.State != w.Current() && changed() {
-		return nil, observe.ErrScreenChanged
-	}
-	defer steplog.Time(&v.log.Step.Cost.Device)()
-	var views []adb.View
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		views, err = v.dev.Views(ctx)
-	}()
-	watchErr := w.During(ctx, done, time.Time{}, nil)
-	<-done
-	if ended := time.Now(); watchErr == nil {
-		watchErr = w.Wait(ctx, func() bool { return !w.Current().Last.Before(ended) }, ended)
-	}
-	switch {
-	case watchErr != nil:
-		return nil, watchErr
-	case changed():
-		return nil, observe.ErrScreenChanged
-	case err == nil:
-		v.lastRead, v.kept = p.Raw, views
-	}
-	return views, err
+// A viewStep is one call of such a step.
+type viewStep struct {
+	*viewSteps
+	call     action.Call
+	selector *selector.Selector
 }
 
-// choose returns the views that a step names. Secrets are compared here, not in a model. f may be nil.
-func (v *viewSteps) choose(call action.Call, views []adb.View, f *screen.Frame) (matches []adb.View) {
-	text, _ := v.secrets.Reveal(call.Text("text"), nil)
-	id, _ := v.secrets.Reveal(call.Text("id"), nil)
-	says := func(shown string) bool { return label.Fold(shown) == label.Fold(text) }
-	for _, view := range views {
-		named := (text == "" || says(view.Text) || says(view.Description) || view.Text == "" && says(view.Hint)) &&
-			(id == "" || view.ID == id || strings.HasSuffix(view.ID, ":id/"+id))
-		if !named || view.Bounds.Empty() || f != nil && gesture.Middle(toFrame(view.Bounds, f)).In(f.Keyboard) {
-			continue
+// handle makes a step's handler.
+func (v *viewSteps) handle(run func(viewStep, context.Context) (any, error)) handler {
+	return handler{run: func(ctx context.Context, call action.Call) (any, error) {
+		chosen, err := selector.New(call, v.secrets)
+		if err != nil {
+			return nil, err
 		}
-		// A button and the label inside it are one match: the inner one.
-		if last := len(matches) - 1; last >= 0 && view.Bounds.In(matches[last].Bounds) {
-			matches = matches[:last]
+		if chosen.HasState() { // which need not show in the pixels that a replay goes by
+			call = call.With("cacheable", false)
 		}
-		matches = append(matches, view)
-	}
-	if index := call.Count("index"); call.Has("index") {
-		return matches[min(index, len(matches)):min(index+1, len(matches))]
-	}
-	return matches
-}
-
-// chooseOne is choose for a step that needs exactly one view.
-func (v *viewSteps) chooseOne(call action.Call, views []adb.View, f *screen.Frame) (adb.View, error) {
-	matches := v.choose(call, views, f)
-	// A title often repeats the text of the one button.
-	if clickable := slices.DeleteFunc(slices.Clone(matches), func(v adb.View) bool { return !v.Clickable }); len(clickable) == 1 && len(matches) == 2 {
-		matches = clickable
-	}
-	if len(matches) > 1 {
-		return adb.View{}, fmt.Errorf("%d views have %s: choose one with index, from 0", len(matches), describeView(call))
-	}
-	if len(matches) == 1 {
-		return matches[0], nil
-	}
-	var texts []string
-	for _, view := range views {
-		texts = append(texts, cut(view.Text), cut(view.Description))
-	}
-	return adb.View{}, &adapters.NotFoundError{
-		Target: strings.TrimSpace(call.Text("text") + " " + call.Text("id")), Reason: "no view has " + describeView(call) + suggest.Hint(call.Text("text"), texts),
-	}
-}
-
-func describeView(call action.Call) string {
-	var parts []string
-	for _, name := range []string{"text", "id"} {
-		if call.Has(name) {
-			parts = append(parts, fmt.Sprintf("the %s %q", name, call.Text(name)))
-		}
-	}
-	if call.Has("index") {
-		parts = append(parts, fmt.Sprint("index ", call.Count("index")))
-	}
-	return strings.Join(parts, " and ")
+		return run(viewStep{v, call, chosen}, ctx)
+	}}
 }
 
 // toFrame maps a view's bounds to frame pixels.
@@ -140,100 +60,260 @@ func toFrame(bounds image.Rectangle, f *screen.Frame) image.Rectangle {
 	return image.Rectangle{Min: ground.ToDevice(bounds.Min, f.Input, f.Size), Max: ground.ToDevice(bounds.Max, f.Input, f.Size)}
 }
 
-// deadline is until when a step's view may take to come or go.
-func (v *viewSteps) deadline(call action.Call) time.Time {
-	return v.observer.Watcher.From().Add(call.Duration("timeout"))
+// find returns the step's views, or a *adapters.NotFoundError. f may be nil.
+func (s viewStep) find(views []adb.View, f *screen.Frame) ([]selector.Match, error) {
+	hierarchy := selector.NewHierarchy(views, func(p image.Point) bool { return f != nil && ground.ToDevice(p, f.Input, f.Size).In(f.Keyboard) })
+	if matches := s.selector.Find(hierarchy); len(matches) > 0 {
+		return matches, nil
+	}
+	return nil, s.notFound("no view has " + s.selector.String() + s.selector.Hint(hierarchy))
 }
 
-// holds judges whether a view is there, or with wanted false, that it is not.
-func (v *viewSteps) holds(ctx context.Context, call action.Call, wanted bool, rule verdict.Rule) (bool, error) {
-	rule.Certain = true
-	rule.Source = func(ctx context.Context, call action.Call, p observe.Picture, _ []observe.Picture, _ bool) (adapters.Answer, error) {
-		views, err := v.read(ctx, p)
-		matches := v.choose(call, views, p.Raw)
-		answer := adapters.Answer{Value: len(matches) > 0 == wanted, Evidence: action.ByApp, Anchors: action.Anchors{Given: true, All: true}}
-		if len(matches) > 0 && !call.Has("index") {
-			answer.Anchors = action.Anchors{Given: true, Boxes: []image.Rectangle{toFrame(matches[0].Bounds, p.Raw)}}
-		}
-		return answer, err
+func (s viewStep) notFound(reason string) error {
+	var names []string
+	for _, p := range action.ViewNames {
+		names = append(names, s.call.Text(p.Name))
 	}
-	answer, err := v.checker.ask(ctx, call, rule)
+	name := strings.Join(strings.Fields(strings.Join(names, " ")), " ")
+	if name == "" {
+		name = "the view"
+	}
+	return &adapters.NotFoundError{Target: name, Reason: reason}
+}
+
+func (s viewStep) findOn(ctx context.Context, p observe.Picture) ([]selector.Match, error) {
+	views, err := s.reader.read(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return s.find(views, p.Raw)
+}
+
+// forModel puts the step to the model as a call of another, if err says that the hierarchy cannot be read and a picture will do.
+func (s viewStep) forModel(err error, step string, inWords func(*selector.Selector) string) (action.Call, bool) {
+	words := inWords(s.selector)
+	if !errors.Is(err, adb.ErrNoViews) || words == "" || s.actor.model.Models == nil || len(s.secrets.Named(words)) > 0 {
+		return action.Call{}, false
+	}
+	s.log.Note("the view hierarchy could not be read, so the model looked for %s", s.selector)
+	call, err := action.New(step, action.Args{"prompt": words})
+	return call, err == nil
+}
+
+// deadline is until when the step's view may take to come or go.
+func (s viewStep) deadline() time.Time {
+	return s.observer.Watcher.From().Add(s.call.Duration("timeout"))
+}
+
+// presence says whether the view is in a picture. If not, the answer's thought says why.
+func (s viewStep) presence(ctx context.Context, p observe.Picture) (adapters.Answer, error) {
+	matches, err := s.findOn(ctx, p)
+	answer := adapters.Answer{Value: err == nil, Evidence: action.ByApp, Anchors: action.Anchors{Given: true, All: true}}
+	if missing, ok := errors.AsType[*adapters.NotFoundError](err); ok {
+		answer.Thought, err = missing.Reason, nil
+	} else if question, ok := s.forModel(err, action.Assert, (*selector.Selector).AsStatement); ok {
+		if answer, err = s.actor.model.Query(ctx, question, p, nil, false); s.call.Def.Asserts {
+			answer.Evidence = "" // a model can misread, so its verdict is not stored as certain
+		}
+	} else if err == nil && s.selector.IsByName() {
+		answer.Anchors = action.Anchors{Given: true, Boxes: []image.Rectangle{toFrame(matches[0].Bounds, p.Raw)}}
+	}
+	return answer, err
+}
+
+// judge has the step judged with answers from source.
+func (s viewStep) judge(ctx context.Context, rule verdict.Rule, source func(context.Context, observe.Picture) (adapters.Answer, error)) (adapters.Answer, error) {
+	rule.Certain = true
+	rule.Source = func(ctx context.Context, _ action.Call, p observe.Picture, _ []observe.Picture, _ bool) (adapters.Answer, error) {
+		return source(ctx, p)
+	}
+	return s.checker.ask(ctx, s.call, rule)
+}
+
+// scrollTo scrolls until the view is on the screen, if the step asks for that.
+func (s viewStep) scrollTo(ctx context.Context) error {
+	if !s.call.Has("scroll") {
+		return nil
+	}
+	search := scrollSearch{act: s.actor, call: s.call, deadline: s.deadline()}
+	search.remembered = func(p observe.Picture) bool {
+		answer, entry, _ := s.actor.memory.Lookup(s.call, p.Shown).Answer(p.Shown, false)
+		return entry != nil && answer.Value != false
+	}
+	search.find = func(ctx context.Context, p observe.Picture) (bool, error) {
+		answer, err := s.presence(ctx, p)
+		if err == nil && answer.Value != true {
+			err = s.notFound(answer.Thought)
+		}
+		return s.selector.IsByName(), err
+	}
+	return search.run(ctx)
+}
+
+func (s viewStep) assertVisible(ctx context.Context) (any, error) {
+	statement := "a view with " + s.selector.String() + " is on the screen"
+	err := s.scrollTo(ctx)
+	if missing, ok := errors.AsType[*adapters.NotFoundError](err); ok {
+		return nil, &AssertionError{Statement: statement, Reason: missing.Reason}
+	} else if err != nil {
+		return nil, err
+	}
+	answer, err := s.judge(ctx, s.checker.until(s.call, s.deadline()), s.presence)
+	if err == nil && answer.Value != true {
+		err = &AssertionError{Statement: statement, Reason: strings.TrimPrefix(strings.TrimPrefix(answer.Thought, "no view has "+s.selector.String()), "; ")}
+	}
+	return nil, err
+}
+
+func (s viewStep) assertNotVisible(ctx context.Context) (any, error) {
+	answer, err := s.judge(ctx, s.checker.until(s.call, s.deadline()), func(ctx context.Context, p observe.Picture) (adapters.Answer, error) {
+		answer, err := s.presence(ctx, p)
+		answer.Value, answer.Anchors = answer.Value == false, action.Anchors{Given: true, All: true}
+		return answer, err
+	})
+	if err == nil && answer.Value != true {
+		err = &AssertionError{Statement: "no view with " + s.selector.String() + " is on the screen"}
+	}
+	return nil, err
+}
+
+// query is the rule for a step that reads the screen, and waits while the answer is false.
+func (s viewStep) query() verdict.Rule {
+	rule := verdict.Rule{Kind: verdict.Query, Interval: s.checker.patience.Reaction, Popups: true}
+	if s.call.Duration("timeout") > 0 {
+		rule.Deadline = s.deadline()
+	}
+	return rule
+}
+
+func (s viewStep) isVisible(ctx context.Context) (any, error) {
+	visible, err := s.isPresent(ctx)
+	if s.log.Aside && errors.Is(err, adb.ErrNoViews) { // the step that the rule was to help may well do without it
+		s.log.Warn("the pop-up rule for " + s.selector.String() + " was passed over: " + err.Error())
+		return false, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return visible, nil
+}
+
+func (s viewStep) isPresent(ctx context.Context) (bool, error) {
+	if dark, err := s.isDark(ctx); err != nil {
+		return false, err
+	} else if dark {
+		_, err := s.findUnseen(ctx)
+		if is[*adapters.NotFoundError](err) {
+			return false, nil
+		}
+		return err == nil, err
+	}
+	answer, err := s.judge(ctx, s.query(), s.presence)
 	return answer.Value == true, err
 }
 
-func (v *viewSteps) assertVisible(ctx context.Context, call action.Call) (any, error) {
-	met, err := v.holds(ctx, call, true, v.checker.until(call, v.deadline(call)))
-	if err == nil && !met {
-		err = &AssertionError{Statement: "a view with " + describeView(call) + " is on the screen"}
+func (s viewStep) readText(ctx context.Context) (any, error) {
+	if err := s.scrollTo(ctx); err != nil {
+		return nil, err
 	}
-	return nil, err
+	answer, err := s.judge(ctx, s.query(), func(ctx context.Context, p observe.Picture) (adapters.Answer, error) {
+		answer := adapters.Answer{Value: false, Evidence: action.ByApp, Anchors: action.Anchors{Given: true, All: true}}
+		matches, err := s.findOn(ctx, p)
+		if missing, ok := errors.AsType[*adapters.NotFoundError](err); ok {
+			answer.Thought = missing.Reason
+			return answer, nil
+		} else if err != nil {
+			return answer, err
+		}
+		view, err := s.selector.Choose(matches)
+		answer.Value = selector.Text(view)
+		return answer, err
+	})
+	if err == nil && answer.Value == false {
+		err = s.notFound(answer.Thought)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return answer.Value, nil
 }
 
-func (v *viewSteps) assertNotVisible(ctx context.Context, call action.Call) (any, error) {
-	met, err := v.holds(ctx, call, false, v.checker.until(call, v.deadline(call)))
-	if err == nil && !met {
-		err = &AssertionError{Statement: "no view with " + describeView(call) + " is on the screen"}
+func (s viewStep) tapOn(ctx context.Context) (any, error) {
+	if dark, err := s.isDark(ctx); err != nil {
+		return nil, err
+	} else if dark {
+		return nil, s.tapUnseen(ctx)
 	}
-	return nil, err
+	perform := s.actor.sending
+	if !s.call.Has("duration") && s.call.Count("times") == 1 {
+		perform = s.actor.tapping
+	}
+	search := target.Search{Call: s.call, Names: []string{"locate"}, Deadline: s.deadline(), Source: s.sight}
+	return s.actor.act(ctx, search, perform(func(ctx context.Context, m *move) error { return s.press(ctx, m.touch("locate")) }))
 }
 
-func (v *viewSteps) isVisible(ctx context.Context, call action.Call) (any, error) {
-	if dark, err := v.isDark(ctx); dark || err != nil {
-		views, err := v.readUnseen(ctx, call, err)
-		return len(v.choose(call, views, nil)) > 0, err
+// sight is the target.Source of a tap.
+func (s viewStep) sight(ctx context.Context, _ action.Call, names []string, p observe.Picture) (map[string]target.Sighting, error) {
+	matches, err := s.findOn(ctx, p)
+	if question, ok := s.forModel(err, action.Locate, (*selector.Selector).AsTarget); ok {
+		seen, err := s.actor.finder.LookOnce(ctx, target.Search{Call: question, Names: names}, p)
+		if missing, ok := errors.AsType[*adapters.NotFoundError](err); ok {
+			err = s.notFound(missing.Reason)
+		}
+		return seen, err
+	} else if err != nil {
+		return nil, err
 	}
-	rule := verdict.Rule{Kind: verdict.Query, Interval: v.checker.patience.Reaction, Popups: true}
-	if call.Duration("timeout") > 0 {
-		rule.Deadline = v.deadline(call)
+	view, err := s.selector.Choose(matches)
+	if err != nil {
+		return nil, err
 	}
-	return v.holds(ctx, call, true, rule)
+	spot := action.Spot{Box: toFrame(view.Bounds, p.Raw), Evidence: action.ByLabel, Anchors: action.Anchors{Given: true}}
+	if !s.selector.IsByName() {
+		spot.Evidence = action.ByPosition
+	}
+	return map[string]target.Sighting{"locate": {Raw: p.Raw, Spot: spot}}, nil
 }
 
-func (v *viewSteps) tapOn(ctx context.Context, call action.Call) (any, error) {
-	if dark, err := v.isDark(ctx); dark || err != nil {
-		views, err := v.readUnseen(ctx, call, err)
-		if err != nil {
-			return nil, err
-		}
-		view, err := v.chooseOne(call, views, nil)
-		if err != nil {
-			return nil, err
-		}
-		tap := func(ctx context.Context, _ *move) error { return v.commands.dev.Tap(ctx, gesture.Middle(view.Bounds)) }
-		return nil, v.actor.perform(ctx, &move{call: call}, v.actor.sending(tap))
+func (s viewStep) press(ctx context.Context, at image.Point) error {
+	switch dev := s.commands.dev; {
+	case s.call.Has("duration"):
+		return dev.LongPress(ctx, at, s.call.Duration("duration"))
+	case s.call.Count("times") == 2:
+		return dev.DoubleTap(ctx, at)
+	default:
+		return dev.Tap(ctx, at)
 	}
-	search := target.Search{Call: call, Names: []string{"locate"}, Deadline: v.deadline(call)}
-	search.Source = func(ctx context.Context, call action.Call, _ []string, p observe.Picture) (map[string]target.Sighting, error) {
-		views, err := v.read(ctx, p)
-		if err != nil {
-			return nil, err
-		}
-		view, err := v.chooseOne(call, views, p.Raw)
-		if err != nil {
-			return nil, err
-		}
-		spot := action.Spot{Box: toFrame(view.Bounds, p.Raw), Evidence: action.ByLabel, Anchors: action.Anchors{Given: true}}
-		if call.Has("index") {
-			spot.Evidence = action.ByPosition
-		}
-		return map[string]target.Sighting{"locate": {Raw: p.Raw, Spot: spot}}, nil
-	}
-	return v.actor.act(ctx, search, v.actor.tapping(v.commands.tap))
 }
 
 // isDark reports whether the screen hides its pixels. A secure window still shows its views.
-func (v *viewSteps) isDark(ctx context.Context) (bool, error) {
-	s, err := v.observer.Watcher.Await(ctx, watch.Need{Purpose: watch.ToLook})
-	return err == nil && s.Dark(), err
+func (s viewStep) isDark(ctx context.Context) (bool, error) {
+	state, err := s.observer.Watcher.Await(ctx, watch.Need{Purpose: watch.ToLook})
+	return err == nil && state.Dark(), err
 }
 
-// readUnseen reads the views of a dark screen, until the step's view is there or its time is up.
-func (v *viewSteps) readUnseen(ctx context.Context, call action.Call, err error) (views []adb.View, _ error) {
-	for deadline := v.deadline(call); err == nil; {
+// findUnseen reads the views of a dark screen, until the step's view is there or its time is up.
+func (s viewStep) findUnseen(ctx context.Context) ([]selector.Match, error) {
+	for deadline := s.deadline(); ; {
 		last := time.Now().After(deadline)
-		if views, err = v.dev.Views(ctx); last || len(v.choose(call, views, nil)) > 0 {
-			break
+		views, err := s.reader.dev.Views(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if matches, err := s.find(views, nil); err == nil || last {
+			return matches, err
 		}
 	}
-	return views, err
+}
+
+func (s viewStep) tapUnseen(ctx context.Context) error {
+	matches, err := s.findUnseen(ctx)
+	if err != nil {
+		return err
+	}
+	view, err := s.selector.Choose(matches)
+	if err != nil {
+		return err
+	}
+	press := func(ctx context.Context, _ *move) error { return s.press(ctx, gesture.Middle(view.Bounds)) }
+	return s.actor.perform(ctx, &move{call: s.call}, s.actor.sending(press))
 }

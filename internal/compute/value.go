@@ -32,25 +32,18 @@ func bind(given any) (any, error) {
 }
 
 func fromJSON(plain any) any {
-	switch v := plain.(type) {
-	case json.Number:
-		if n, err := number(v.String()); err == nil {
-			return n
+	plain, _ = data.Map(plain, func(text string) (any, error) {
+		if amount.MatchString(strings.TrimSpace(text)) {
+			return numeral(text), nil
 		}
-		return v.String()
-	case string:
-		if amount.MatchString(strings.TrimSpace(v)) {
-			return numeral(v)
+		return text, nil
+	})
+	plain, _ = data.Map(plain, func(written json.Number) (any, error) {
+		if n, err := number(written.String()); err == nil {
+			return n, nil
 		}
-	case []any:
-		for i, item := range v {
-			v[i] = fromJSON(item)
-		}
-	case map[string]any:
-		for name, field := range v {
-			v[name] = fromJSON(field)
-		}
-	}
+		return written.String(), nil
+	})
 	return plain
 }
 
@@ -58,28 +51,14 @@ func fromJSON(plain any) any {
 const mostPlaces = 20
 
 func toJSON(value any) any {
-	switch v := value.(type) {
-	case *big.Rat:
-		places, exact := v.FloatPrec()
+	value, _ = data.Map(value, func(n numeral) (any, error) { return string(n), nil })
+	value, _ = data.Map(value, func(n *big.Rat) (any, error) {
+		places, exact := n.FloatPrec()
 		if !exact {
 			places = mostPlaces
 		}
-		return json.Number(v.FloatString(places))
-	case numeral:
-		return string(v)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = toJSON(item)
-		}
-		return items
-	case map[string]any:
-		fields := map[string]any{}
-		for name, field := range v {
-			fields[name] = toJSON(field)
-		}
-		return fields
-	}
+		return json.Number(n.FloatString(places)), nil
+	})
 	return value
 }
 

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 )
 
 // Parse reads one JSON value.
@@ -41,4 +43,33 @@ func Structured(text []byte) any {
 func EscapeJSON(text string) string {
 	quoted, _ := json.Marshal(text)
 	return string(quoted[1 : len(quoted)-1])
+}
+
+// Hidden is what every output shows for a result that is a secret.
+const Hidden = "(secret)"
+
+// Map returns a copy of the tree in which f has replaced each leaf of its type.
+func Map[Leaf any](tree any, f func(Leaf) (any, error)) (any, error) {
+	var err error
+	switch v := tree.(type) {
+	case Leaf:
+		return f(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			if items[i], err = Map(item, f); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if fields[name], err = Map(v[name], f); err != nil {
+				return nil, err
+			}
+		}
+		return fields, nil
+	}
+	return tree, nil
 }

@@ -102,7 +102,11 @@ func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (
 		p.version.follow(ctx, p.Device, p.Agent.App(), call.Name() == action.Install)
 	}
 	if step.Keep && (err == nil || value != nil) {
-		key, err := p.results.Keep(step.Name, value, call.Flag("secret"))
+		hidden, isSecret := value.(loop.SecretResult)
+		if isSecret {
+			value = hidden.Reveal()
+		}
+		key, err := p.results.Keep(step.Name, value, isSecret)
 		if err != nil {
 			return nil, cmp.Or(failure, p.faulty(step, err))
 		}

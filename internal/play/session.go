@@ -104,7 +104,7 @@ func Open(ctx context.Context, sc *script.Scenario, stage Stage) (*Session, erro
 		Secrets: sc.Secrets, Contexts: sc.Agent.Contexts, ReplanLimit: sc.Agent.ReplanLimit,
 		WaitAfterAction: sc.Agent.WaitAfterAction, Shrink: sc.Agent.Shrink, UseDeviceTime: sc.Agent.UseDeviceTime,
 		WatchAfterAction: sc.Agent.WatchAfterAction, ShortenSleeps: stage.ShortenSleeps, ReplayOnly: stage.ReplayOnly,
-		ExposeShell: sc.Device.ExposeShellAction != nil && *sc.Device.ExposeShellAction,
+		AllowHost: stage.AllowHost, ExposeShell: sc.Device.ExposeShellAction != nil && *sc.Device.ExposeShellAction,
 	}
 	for _, rule := range sc.Popups {
 		o.Popups = append(o.Popups, loop.Popup(rule))

@@ -68,7 +68,7 @@ func (p *Prefetcher) Ahead(ctx context.Context, about observe.Picture, before *a
 		if prospect == NotYet {
 			return
 		}
-		if prospect == Unrecorded || prospect == Missing && !touched {
+		if prospect == Unrecorded || prospect == Missing && !touched && !call.Has("scroll") {
 			for _, q := range questions {
 				p.askEarly(ctx, about, q)
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"droidscene/action"
+	"droidscene/internal/data"
 	"droidscene/internal/web"
 )
 
@@ -324,7 +325,7 @@ func (a arguments) checkURL() {
 func (a arguments) check(key *node) action.Call {
 	def, faults, args := a.step.def, a.faults, action.Args{}
 	for _, p := range def.Params {
-		args[p.Name], _ = mapTree(a.step.args[p.Name], func(t template) (any, error) {
+		args[p.Name], _ = data.Map(a.step.args[p.Name], func(t template) (any, error) {
 			if t.hasSecret() && !p.Option && (p.Kind == action.Target || def.Model && def.Name != action.Act) {
 				a.fail(key, "%s holds a secret, of which the model sees only the name, so it cannot look for the value; use assertVisible, assertNotVisible or tapOn", key.text)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/event"
+	"droidscene/internal/data"
 )
 
 // BindArgs checks the arguments of a step that comes from no file, as JSON gives
@@ -16,7 +17,7 @@ func BindArgs(def *action.Def, args action.Args, o Options, secrets map[string]s
 	r.readBlocks(&node{})
 	r.permit(def, &node{})
 	for name, argument := range args {
-		step.args[name], _ = mapTree(argument, func(text string) (any, error) {
+		step.args[name], _ = data.Map(argument, func(text string) (any, error) {
 			return r.argument(def, name, scalar(text, event.Place{})).each(func(p *piece) { p.typed = false }), nil
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"droidscene/action"
 	"droidscene/event"
 	"droidscene/internal/compute"
+	"droidscene/internal/data"
 )
 
 // A Condition is true or false: a question about the screen, an expression or a value.
@@ -150,4 +151,4 @@ func (r *reader) expression(n *node, values map[string]any) *compute.Expression 
 	return e
 }
 
-func renderData(tree any, results *Results) (any, error) { return mapTree(tree, results.typed) }
+func renderData(tree any, results *Results) (any, error) { return data.Map(tree, results.typed) }

@@ -156,7 +156,7 @@ func TestASecretResultStaysAsItsName(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{`ai {"prompt":"200 ${s.body.code}"}`, `assert {"expression":"${s.body.code} \u003e 0","values":{"s.body.code":"${s.body.code}"}}`},
 		briefs(t, s.Tasks[0].Flow[2:4], results))
-	assert.Equal(t, []any{texts{"s.body.code": "4711"}, map[string]any{"s": Hidden}}, []any{told, results.Values})
+	assert.Equal(t, []any{texts{"s.body.code": "4711"}, map[string]any{"s": "(secret)"}}, []any{told, results.Values})
 
 	_, err = results.Keep("r", "${s.body.code}", false)
 	require.NoError(t, err)

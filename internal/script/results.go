@@ -21,9 +21,6 @@ var errNotYet = errors.New("results are not known before the run")
 // scopedMark begins the name of a value that no step yields, which no file can write.
 const scopedMark = "#"
 
-// Hidden is what every output shows for a result that is a secret.
-const Hidden = "(secret)"
-
 // Results are the values that the steps of one attempt have yielded.
 type Results struct {
 	Values map[string]any // as JSON gives them
@@ -62,7 +59,7 @@ func (r *Results) Keep(name string, value any, secret bool) (string, error) {
 		r.unnamed++
 	}
 	if delete(r.hidden, name); secret {
-		r.hidden[name], plain = plain, Hidden
+		r.hidden[name], plain = plain, data.Hidden
 	}
 	r.Values[name], r.spoiled[name] = plain, false
 	return name, nil

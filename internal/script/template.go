@@ -1,12 +1,13 @@
 package script
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"droidscene/internal/data"
 )
 
 const longestText = 256 << 10
@@ -176,7 +177,7 @@ func (r *reader) data(n *node) any {
 }
 
 func weigh(tree any) (weight int) {
-	_, _ = mapTree(tree, func(t template) (any, error) {
+	_, _ = data.Map(tree, func(t template) (any, error) {
 		weight++
 		for _, p := range t {
 			weight += len(p.text) / bytesPerWeight
@@ -206,41 +207,15 @@ func treeOf(n *node, leaf func(*node) any) any {
 	return nil
 }
 
-// mapTree returns a copy of the tree in which f has replaced each leaf of its type.
-func mapTree[Leaf any](tree any, f func(Leaf) (any, error)) (any, error) {
-	var err error
-	switch v := tree.(type) {
-	case Leaf:
-		return f(v)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			if items[i], err = mapTree(item, f); err != nil {
-				return nil, err
-			}
-		}
-		return items, nil
-	case map[string]any:
-		fields := make(map[string]any, len(v))
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			if fields[name], err = mapTree(v[name], f); err != nil {
-				return nil, err
-			}
-		}
-		return fields, nil
-	}
-	return tree, nil
-}
-
 // eachPiece returns a copy of the tree with change made to every piece.
 func eachPiece(tree any, change func(*piece)) any {
-	changed, _ := mapTree(tree, func(t template) (any, error) { return t.each(change), nil })
+	changed, _ := data.Map(tree, func(t template) (any, error) { return t.each(change), nil })
 	return changed
 }
 
 // anyPiece reports whether a piece of the tree passes the test.
 func anyPiece(tree any, test func(piece) bool) (found bool) {
-	_, _ = mapTree(tree, func(t template) (any, error) {
+	_, _ = data.Map(tree, func(t template) (any, error) {
 		found = found || slices.ContainsFunc(t, test)
 		return nil, nil
 	})
@@ -249,5 +224,5 @@ func anyPiece(tree any, test func(piece) bool) (found bool) {
 
 // render fills in a tree's results. With nil results, it fails if there are any.
 func render(tree any, results *Results) (any, error) {
-	return mapTree(tree, func(t template) (any, error) { return results.fill(t) })
+	return data.Map(tree, func(t template) (any, error) { return results.fill(t) })
 }

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"droidscene/action"
+	"droidscene/internal/data"
 )
 
 // Append adds calls as a new task to the scenario at path, which it creates if
@@ -151,7 +152,7 @@ func valueYAML(value any, escape bool) (*yaml.Node, error) {
 		return nil, err
 	}
 	if escape {
-		plain, _ = mapTree(plain, func(text string) (any, error) { return braces.ReplaceAllStringFunc(text, escapeUnlessSecret), nil })
+		plain, _ = data.Map(plain, func(text string) (any, error) { return braces.ReplaceAllStringFunc(text, escapeUnlessSecret), nil })
 	}
 	n := &yaml.Node{}
 	if err := n.Encode(plain); err != nil {

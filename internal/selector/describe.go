@@ -75,15 +75,34 @@ func (s *Selector) count(params []action.Param) (n int) {
 	return n
 }
 
-// InWords describes the view for a model that sees only the picture. That is
-// possible if it is named by its text alone, since a picture shows no id, and a state only by guesswork.
-func (s *Selector) InWords() (string, bool) {
+// HasState reports whether the selector, or one of its places, asks for a state.
+func (s *Selector) HasState() bool {
+	return s.count(action.ViewStates) > 0 || slices.ContainsFunc(s.places, func(p place) bool { return p.other.HasState() })
+}
+
+// IsByName reports whether the view is chosen by what it is called, so that no other part of the screen bears on it.
+func (s *Selector) IsByName() bool {
+	return s.count(action.Selector.Params) == s.count(action.ViewNames) && !s.call.Flag("firstMatch")
+}
+
+// AsTarget describes the view for a model that sees only the picture, or returns "".
+// Only its text will do, since a picture shows no id, and a state only by guesswork.
+func (s *Selector) AsTarget() string {
+	return s.inWords("the %q button, link, label or field, with that text and no more", "the %q button, link, label or field, whose text may be longer")
+}
+
+// AsStatement is AsTarget for whether the view is there.
+func (s *Selector) AsStatement() string {
+	return s.inWords("the screen shows %q\nThat must be the whole text of one element, in any letter case.", "the screen shows %q\nLetter case does not matter.")
+}
+
+func (s *Selector) inWords(whole, part string) string {
 	switch {
 	case s.count(action.Selector.Params) != 1:
 	case s.call.Has("text"):
-		return fmt.Sprintf("the text %q", s.call.Text("text")), true
+		return fmt.Sprintf(whole, s.call.Text("text"))
 	case s.call.Has("contains"):
-		return fmt.Sprintf("text that contains %q", s.call.Text("contains")), true
+		return fmt.Sprintf(part, s.call.Text("contains"))
 	}
-	return "", false
+	return ""
 }

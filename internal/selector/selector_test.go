@@ -93,8 +93,6 @@ func TestAChoiceIsNeverAGuess(t *testing.T) {
 }
 
 func TestOnlyATextIsPutInWords(t *testing.T) {
-	words, ok := parse(t, `{"text": "Later", "timeout": 5}`).InWords()
-	assert.Equal(t, []any{`the text "Later"`, true}, []any{words, ok})
-	_, ok = parse(t, `{"text": "Later", "enabled": true}`).InWords()
-	assert.False(t, ok)
+	assert.Contains(t, parse(t, `{"text": "Later", "timeout": 5}`).AsTarget(), `"Later"`)
+	assert.Empty(t, parse(t, `{"text": "Later", "enabled": true}`).AsStatement())
 }
