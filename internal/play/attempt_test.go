@@ -78,7 +78,7 @@ func TestAFailureEndsTheTasksButNotTheAfterHook(t *testing.T) {
 	a := th.play(strings.Replace(threeTasks, "%", "false", 1))
 	assert.Equal(t, []string{"first failed", "second skipped", "after passed"}, statuses(a))
 	assert.Equal(t, []any{event.Failed, false, event.CauseAssertion, "s.yaml:7:5"}, []any{a.Status, a.Partial, a.Failure.Cause, a.Failure.Place.String()})
-	assert.Contains(t, a.Logcat, "typed [PIN] and ${RAILHOP_PASSWORD}")
+	assert.Contains(t, a.Logcat, "typed ${device PIN} and ${RAILHOP_PASSWORD}")
 	assert.Equal(t, false, a.Values["0"].(map[string]any)["pass"], "a failed assertion's result is kept")
 	assert.Len(t, bodies[event.TaskEnded](th), 3)
 	assert.Equal(t, []event.NamedResult{{Name: "0", Value: a.Values["0"]}, {Name: "tidy", Value: a.Values["tidy"]}}, bodies[event.NamedResult](th))
@@ -158,8 +158,8 @@ func TestATimeoutOnAHungDeviceIsADeviceError(t *testing.T) {
 func TestTheCache(t *testing.T) {
 	th := open(t, atHome)
 	const tasks = `tasks:
-- {name: a, flow: [aiAssert: the home screen is visible]}
-- {name: b, flow: [aiAssert: the Map button is visible]}
+- {name: a, flow: [aiBoolean: the home screen is visible]}
+- {name: b, flow: [aiBoolean: the Map button is visible]}
 `
 	calls := func(text string) int {
 		th.Model.Reset()
