@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -102,6 +103,19 @@ func freeAddress() string {
 	}
 }
 
+func streamInfo(t *testing.T, c *conn, name string) (info *jetstream.StreamInfo) {
+	require.NoError(t, c.retry(t.Context(), func(ctx context.Context) error {
+		stream, err := c.js.Stream(ctx, name)
+		if err == nil {
+			if info = stream.CachedInfo(); info.Cluster.Leader == "" {
+				return nats.ErrTimeout
+			}
+		}
+		return err
+	}))
+	return info
+}
+
 // installs loads scenarios that need a file, each its own, and give an event too large for a message.
 func installs(t *testing.T, rack *Rack, names []string) (scenarios []*script.Scenario) {
 	for _, p := range rack.Phones {
@@ -152,8 +166,10 @@ func TestLosingAnyNodeOfThreeCostsNoResult(t *testing.T) {
 			tr := nodes.submit(suite.Plan{Scenarios: installs(t, rack, names), Grace: 10 * time.Second})
 			if c.after > 0 {
 				<-reached
-				for _, stream := range admin.streamNames(t.Context()) {
-					info := must(admin.js.Stream(t.Context(), stream)).CachedInfo()
+				streams := admin.streamNames(t.Context())
+				assert.Len(t, streams, 3)
+				for _, stream := range streams {
+					info := streamInfo(t, admin, stream)
 					assert.Equal(t, 3, info.Config.Replicas, stream)
 					if c.node == "" && strings.Contains(stream, "reports") {
 						c.node = info.Cluster.Leader
@@ -183,7 +199,7 @@ func TestTheCacheOutlastsItsLeader(t *testing.T) {
 	store.maxOutage = maxOutage // a loaded machine elects slowly
 	add := func(old []byte) ([]byte, error) { return append(slices.Clone(old), 'x'), nil }
 	require.NoError(t, store.Update(t.Context(), "entry", add))
-	nodes.kill[must(store.js.Stream(t.Context(), "OBJ_"+cacheBucket)).CachedInfo().Cluster.Leader]()
+	nodes.kill[streamInfo(t, &store.conn, "OBJ_"+cacheBucket).Cluster.Leader]()
 	require.NoError(t, store.Update(t.Context(), "entry", add))
 	Await(t, "every replica", func() bool { return string(must(store.Load(t.Context(), "entry"))) == "xx" })
 }

@@ -83,7 +83,7 @@ func (s *Scheduler) addUnassignedJobs() {
 // Done reports whether the run is over. Call it after each change and as time
 // passes: when nothing runs and no device is left for the waiting jobs, it ends them.
 func (s *Scheduler) Done() bool {
-	waitUntil := time.Now().Before(s.waitUntil)
+	inGrace := time.Now().Before(s.waitUntil)
 	progressing, blocked := len(s.running) > 0, false
 	var unmatched []*Queue
 	for _, q := range s.Queues() {
@@ -98,7 +98,7 @@ func (s *Scheduler) Done() bool {
 	if !progressing {
 		s.forEachUnassigned(func(_ int, filter DeviceFilter) { blocked, progressing = true, progressing || s.hasDevice(filter) })
 	}
-	if progressing && !waitUntil {
+	if progressing && !inGrace {
 		for _, q := range unmatched {
 			if !q.warned {
 				q.warned = true
@@ -106,7 +106,7 @@ func (s *Scheduler) Done() bool {
 			}
 		}
 	}
-	if progressing || blocked && waitUntil {
+	if progressing || blocked && inGrace {
 		return false
 	}
 	s.addUnassignedJobs()
