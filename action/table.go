@@ -221,7 +221,7 @@ var appSteps = []*Def{
 	{Name: Push, Main: "from", Effect: UnknownEffect, Blind: true, Help: "Copy a file to the device.",
 		Params: []Param{{Name: "from", Kind: File, Required: true, Help: "a file on this computer"},
 			{Name: "to", Kind: Name, Required: true, Help: "its path on the device, or a folder that ends in /"}}},
-	{Name: Pull, Main: "from", Blind: true, Strict: true, Result: true, Check: checkPull, Help: "Copy a file from the device, and return its path.",
+	{Name: Pull, Main: "from", Effect: UnknownEffect, Blind: true, Strict: true, Result: true, Check: checkPull, Help: "Copy a file from the device, and return its path.",
 		Params: []Param{{Name: "from", Kind: Name, Required: true, Help: "its path on the device"},
 			{Name: "to", Kind: Name, Help: "its name in the run's output folder; without it, the file's own"}}},
 	setDevice,

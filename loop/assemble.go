@@ -93,7 +93,7 @@ func assemble(w world, o Options) *Agent {
 		observer: a.observer, finder: finder, memory: a.memory, model: a.model, crashes: a.crashes, log: a.log,
 		patience: o.Patience, pause: o.WaitAfterAction, shortenSleeps: o.ShortenSleeps, shrink: o.Shrink,
 	}
-	commands := &commands{dev: w.dev, secrets: a.secrets, redactor: a.redactor, masks: a.masks, crashes: a.crashes, watcher: a.watcher, log: a.log, hold: o.Patience.Hold}
+	commands := &commands{dev: w.dev, secrets: a.secrets, redactor: a.redactor, masks: a.masks, crashes: a.crashes, watcher: a.watcher, log: a.log, hold: o.Patience.Hold, saveFile: o.SaveFile}
 	checker := &checker{
 		judge: verdict.Judge{Observer: a.observer, Memory: a.memory, Log: a.log, ClearPopups: a.popups.clear},
 		model: a.model, watcher: a.watcher, log: a.log, patience: o.Patience,

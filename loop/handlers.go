@@ -46,6 +46,10 @@ func handlers(act *actor, device *commands, check *checker, views *viewSteps, va
 		action.ClearData:   sends(device.clearData),
 		action.Grant:       sends(device.grant),
 		action.Push:        sends(device.push),
+		action.Pull:        sends(device.pullFile),
+		action.Revoke:      sends(device.revoke),
+		action.Uninstall:   sends(device.uninstall),
+		action.SetDevice:   sends(device.setDevice),
 
 		action.Act:         {run: func(ctx context.Context, call action.Call) (any, error) { return goals.Reach(ctx, call) }},
 		action.Assert:      {run: check.assert},

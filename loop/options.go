@@ -42,6 +42,8 @@ type Options struct {
 
 	Popups []Popup
 	Custom []CustomAction
+	// SaveFile keeps the file of a pullFile step. Without it that step fails.
+	SaveFile FileSaver
 	// Confirm asks a person to approve a tap or to take over. Without it such a request fails the step.
 	Confirm  func(ctx context.Context, message string) error
 	Patience Patience

@@ -28,6 +28,7 @@ type commands struct {
 	watcher  *watch.Watcher
 	log      *steplog.Log
 	hold     time.Duration
+	saveFile FileSaver
 }
 
 // stroke records a finger's path in frame pixels, and returns its ends in the device's.

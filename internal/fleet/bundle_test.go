@@ -121,6 +121,26 @@ func TestExamplesAndTheRunsOwnValuesReachWorkers(t *testing.T) {
 	assert.Len(t, runs, 1)
 }
 
+func TestAPulledFileReachesTheSubmitter(t *testing.T) {
+	t.Parallel()
+	h, rack, dir := newNATS(t, longLease), NewRack(t, Phones("a")...), t.TempDir()
+	h.worker("w", rack)
+	content := strings.Repeat("0123456789", partSize/8)
+	scenarios := load(t, "android: {}\n"+flow("{pushFile: '"+Write(t, t.TempDir(), "video.mp4", content)+"', to: /sdcard/}", "pullFile: /sdcard/video.mp4",
+		"runAdbShell: touch /sdcard/empty", "{pullFile: /sdcard/empty, to: logs/none.txt}"), nil)
+	exit, results := h.submit(suite.Plan{Scenarios: scenarios, RunDir: dir}).end(t)
+	require.Equal(t, suite.ExitPassed, exit, "%+v", results[0].Failure)
+	folder := must(filepath.Glob(filepath.Join(dir, "output", "files", "*", "1-s")))[0]
+	assert.True(t, content == string(must(os.ReadFile(filepath.Join(folder, "video.mp4")))))
+	assert.FileExists(t, filepath.Join(folder, "logs", "none.txt"))
+
+	blocked := t.TempDir()
+	Write(t, blocked, "output", "a file in the folder's place")
+	exit, results = h.submit(suite.Plan{Scenarios: scenarios, RunDir: blocked}).end(t)
+	assert.Equal(t, suite.ExitFailed, exit)
+	assert.Contains(t, results[0].Failure.Message, "the pulled file video.mp4 did not arrive")
+}
+
 func TestHostStepsGoOnlyToWorkersThatAllowThem(t *testing.T) {
 	t.Parallel()
 	var requests atomic.Int32
@@ -143,7 +163,7 @@ func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 	h, model := newNATS(t, longLease), newModel(t)
 	scenarios := load(t, "android: {}\n"+flow("aiAssert: the Sign in button is visible"), nil)
 	var calls []int
-	for _, name := range []string{"first", "second"} {
+	for _, name := range []string{"first", "second", "third"} {
 		kill := h.process(name, NewRack(t, signInPhone), model.Env())
 		tr := submit(t.Context(), suite.Plan{Scenarios: scenarios}, Submission{Link: h.link, Settings: Settings{Frames: true}})
 		exit, results := tr.end(t)
@@ -153,7 +173,7 @@ func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {
 		calls = append(calls, model.Calls())
 		kill()
 	}
-	assert.Equal(t, []int{1, 1}, calls)
+	assert.Equal(t, []int{1, 2, 2}, calls, "a verdict is replayed once two runs agree")
 }
 
 func TestACapOnCallsCoversTheRun(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"droidscene/event"
 	"droidscene/internal/play"
+	"droidscene/loop"
 )
 
 // An outbox sends one attempt's events to its run, in order. While NATS is
@@ -54,7 +55,7 @@ func (o *outbox) sink(e event.Event) {
 }
 
 // fileSaver sends each pulled file to the run. A copy stays in dir, for the scenario's later steps.
-func (o *outbox) fileSaver(dir string) play.FileSaver {
+func (o *outbox) fileSaver(dir string) loop.FileSaver {
 	return func(ctx context.Context, name string, write func(io.Writer) error) (string, error) {
 		path, err := play.SaveUnder(dir)(ctx, name, write)
 		if err != nil {

@@ -160,7 +160,7 @@ func TestALongCallReportsProgress(t *testing.T) {
 	require.Positive(t, progress.Progress)
 }
 
-// Opening it afresh would forget which fields hold secrets.
+// Opening it afresh would undo what setDevice has set.
 func TestNamingThePhoneInUseKeepsItOpen(t *testing.T) {
 	phone := &fakePhone{do: echo}
 	session, _ := connect(t, t.Context(), phone, Backend{})

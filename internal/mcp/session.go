@@ -35,7 +35,7 @@ func (s *phoneSession) with(ctx context.Context, device string, use func(Phone) 
 	}
 	defer s.lock.Release(1)
 	if s.phone != nil && device == s.phone.Serial() {
-		s.device = device // it was opened with no name; opening it afresh would forget the secrets' fields
+		s.device = device // it was opened with no name; opening it afresh would undo setDevice
 	}
 	if device = cmp.Or(device, s.device); device != s.device {
 		if err := s.release(); err != nil {

@@ -34,7 +34,7 @@ func addStepTools(server *mcp.Server, phones *phoneSession, allowHost bool) {
 			continue
 		}
 		server.AddTool(&mcp.Tool{Name: def.Key(), Description: def.Help, InputSchema: inputSchema(def),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: def.Effect == action.NoEffect && def.Name != action.Pull}},
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: def.Effect == action.NoEffect}},
 			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 				return phones.step(ctx, def, request.Params.Arguments), nil
 			})

@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"droidscene/internal/atomicfile"
+	"droidscene/loop"
 )
 
-// A FileSaver keeps a file that a step has pulled, and returns its path.
-type FileSaver func(ctx context.Context, name string, write func(io.Writer) error) (path string, err error)
-
 // SaveUnder keeps files in a folder. A name that is taken gets a number, so that nothing is overwritten.
-func SaveUnder(dir string) FileSaver {
+func SaveUnder(dir string) loop.FileSaver {
 	return func(_ context.Context, name string, write func(io.Writer) error) (string, error) {
 		if !filepath.IsLocal(name) {
 			return "", fmt.Errorf("cannot keep a file as %.100q: the name leads out of the output folder", name)

@@ -55,7 +55,7 @@ type Stage struct {
 	Frames  bool // emit pictures too
 	Confirm func(ctx context.Context, message string) error
 
-	SaveFile FileSaver // for pullFile
+	SaveFile loop.FileSaver // for pullFile
 
 	Timeout, StepTimeout time.Duration // defaults for a scenario that sets none
 	Patience             loop.Patience
@@ -100,7 +100,7 @@ func Open(ctx context.Context, sc *script.Scenario, stage Stage) (*Session, erro
 	s.cache = <-cache
 
 	o := loop.Options{
-		Events: stage.Events, Frames: stage.Frames, Confirm: stage.Confirm, Patience: stage.Patience, Cache: s.cache,
+		Events: stage.Events, Frames: stage.Frames, Confirm: stage.Confirm, SaveFile: stage.SaveFile, Patience: stage.Patience, Cache: s.cache,
 		Secrets: sc.Secrets, Contexts: sc.Agent.Contexts, ReplanLimit: sc.Agent.ReplanLimit,
 		WaitAfterAction: sc.Agent.WaitAfterAction, Shrink: sc.Agent.Shrink, UseDeviceTime: sc.Agent.UseDeviceTime,
 		WatchAfterAction: sc.Agent.WatchAfterAction, ShortenSleeps: stage.ShortenSleeps, ReplayOnly: stage.ReplayOnly,

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"droidscene/internal/play"
+	"droidscene/loop"
 )
 
 // fileSaver gives an attempt a folder of its own, so that devices, rows and retries do not mix their files.
-func (s *Scheduler) fileSaver(a *Attempt) play.FileSaver {
+func (s *Scheduler) fileSaver(a *Attempt) loop.FileSaver {
 	base := filepath.Base(a.Job.File)
 	folder := fmt.Sprintf("%d-%s", a.Job.ID, strings.TrimSuffix(base, filepath.Ext(base)))
 	if earlier := len(a.Job.attempts); earlier > 0 {

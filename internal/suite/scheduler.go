@@ -10,6 +10,7 @@ import (
 	"droidscene/event"
 	"droidscene/internal/play"
 	"droidscene/internal/script"
+	"droidscene/loop"
 )
 
 // A DeviceSource is where a run's devices are: this computer, or a farm.
@@ -69,7 +70,7 @@ type Attempt struct {
 	// DeviceIndex numbers the run's phones from 0, in the order of their first attempts.
 	DeviceIndex int
 	RunID       string
-	SaveFile    play.FileSaver // keeps a file in the attempt's own output folder
+	SaveFile    loop.FileSaver // keeps a file in the attempt's own output folder
 	Retry       bool           // an earlier attempt failed, so the cache is not to be trusted
 	Events      event.Sink     // for what happens during the attempt
 

@@ -27,6 +27,7 @@ func Host(lockDir string, addresses ...string) suite.Host {
 	host := suite.Host{LockDir: lockDir, RetryDelay: 20 * time.Millisecond, Stage: play.Stage{
 		Device: adb.Options{DropTimeout: 200 * time.Millisecond}, Patience: loop.Brisk, Getenv: func(string) string { return "" },
 	}}
+	host.Stage.Patience.Reaction = time.Millisecond // these scenarios do not touch the screen, so there is nothing to watch for
 	for _, address := range addresses {
 		host.Servers = append(host.Servers, adb.NewServer(address))
 	}
