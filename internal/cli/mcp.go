@@ -71,6 +71,7 @@ func (s *shell) mcp(c *cli.Context) error {
 				return err
 			}
 			r.host.Stage.Gate = b.host.Stage.Gate // the caps are the server's, not each call's
+			r.host.Stage.Redactor = b.host.Stage.Redactor
 			if in.Device != "" {
 				r.plan.Devices = []string{in.Device}
 			}

@@ -16,12 +16,14 @@ import (
 
 	"droidscene/internal/atomicfile"
 	"droidscene/internal/script"
+	"droidscene/internal/secret"
 )
 
 // A remoteRun is a run as a worker knows it.
 type remoteRun struct {
 	*conn
-	id runID
+	id       runID
+	redactor *secret.Redactor
 
 	// These are guarded by the worker's mutex.
 	queues    []queue
@@ -41,7 +43,7 @@ type remoteRun struct {
 }
 
 func newRemoteRun(c *conn, id runID) *remoteRun {
-	rr := &remoteRun{conn: c, id: id, fetched: map[string]bool{}, announced: map[int]time.Time{}}
+	rr := &remoteRun{conn: c, id: id, redactor: secret.NewRedactor(), fetched: map[string]bool{}, announced: map[int]time.Time{}}
 	rr.alive, rr.leave = context.WithCancel(context.Background())
 	rr.running, rr.stop = context.WithCancel(rr.alive)
 	return rr

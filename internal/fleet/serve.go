@@ -203,6 +203,7 @@ func (w *worker) attempt(ctx context.Context, rr *remoteRun, d suite.Device, giv
 		s.Remote, s.Events, s.Retry, s.Frames = true, out.sink, given.Retry, given.Frames
 		s.RunID, s.DeviceIndex, s.Seed, s.SaveFile = given.RunID, given.DeviceIndex, given.Seed, out.fileSaver(pulled)
 		s.ShortenSleeps, s.ReplayOnly = given.ShortenSleeps, s.ReplayOnly || given.ReplayOnly
+		s.Redactor = rr.redactor
 		s.StepTimeout, s.Timeout = given.StepTimeout, given.Timeout
 		s.Device.NoAnimations = s.Device.NoAnimations || given.NoAnimations
 		if s.Store, s.Confirm = w.cache, nil; given.NoCache {

@@ -15,6 +15,7 @@ import (
 
 	"droidscene/event"
 	"droidscene/internal/clock"
+	"droidscene/internal/play"
 	"droidscene/internal/script"
 	"droidscene/internal/suite"
 )
@@ -50,6 +51,7 @@ func Run(ctx context.Context, plan suite.Plan, s Submission) (event.Summary, err
 	if len(plan.Scenarios) == 0 {
 		return suite.NewScheduler(plan, nil).Close(), nil
 	}
+	plan.Redact(play.Stage{}) // a worker knows only the secrets of the scenarios that it has run
 	r := &run{
 		Submission: s, id: runID(rand.Text()), events: plan.Events, farm: newFarm(plan),
 		bundles: map[*script.Scenario]bundle{}, claims: map[string]*claim{}, lastRequest: map[string]uint64{},

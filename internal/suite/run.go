@@ -16,6 +16,7 @@ func Run(ctx context.Context, plan Plan, host Host) (event.Summary, error) {
 	if len(plan.Scenarios) == 0 {
 		return NewScheduler(plan, nil).Close(), nil
 	}
+	host.Stage.Redactor = plan.Redact(host.Stage)
 	// Nothing comes before RunStarted. The warnings cover any problem until then.
 	var started atomic.Bool
 	source, err := openLocal(ctx, plan, host, func(e event.Event) {

@@ -15,6 +15,7 @@ import (
 	"droidscene/event"
 	"droidscene/internal/play"
 	"droidscene/internal/script"
+	"droidscene/internal/secret"
 )
 
 // A Plan says what to run and by which rules, here or on a farm.
@@ -39,6 +40,13 @@ type Plan struct {
 	Events  event.Sink
 	// Grace is how long to wait for a device when nothing else can run (10 s).
 	Grace time.Duration
+}
+
+// Redact has every secret of the plan, and any that the Redactor returned is told of later, taken out of its events.
+func (p *Plan) Redact(stage play.Stage) *secret.Redactor {
+	r := stage.Redacting(slices.Concat(p.Scenarios, []*script.Scenario{p.Setup})...)
+	p.Events = r.Sink(p.Events)
+	return r
 }
 
 const defaultGrace = 10 * time.Second
