@@ -155,7 +155,8 @@ func TestHostStepsGoOnlyToWorkersThatAllowThem(t *testing.T) {
 
 	h.worker("trusting", NewRack(t, Phones("b")...))
 	_, results = h.submit(suite.Plan{Scenarios: scenarios}).end(t)
-	assert.Equal(t, "trusting", results[0].Attempts[0].Device.Host)
+	assert.Equal(t, []string{"s passed @b"}, Brief(results))
+	assert.EqualValues(t, 1, requests.Load())
 }
 
 func TestFramesComeBackAndWorkersShareTheCache(t *testing.T) {

@@ -83,7 +83,7 @@ func TestEveryStepIsAToolWithItsParameters(t *testing.T) {
 		schemas[tool.Name] = schema
 	}
 	for _, def := range action.Builtin {
-		if def.Name != action.Record {
+		if !notTools[def.Name] {
 			require.Contains(t, schemas, def.Key())
 		}
 	}

@@ -28,9 +28,12 @@ var (
 // forScenarios are the parameters that mean nothing without a cache, pop-up rules, named results or a report.
 var forScenarios = map[string]bool{"cacheable": true, "popups": true, "errorMessage": true, "secret": true, "values": true}
 
+// notTools are the steps that only fill a report or name a value.
+var notTools = map[string]bool{action.Record: true, action.Assign: true, action.Calculate: true}
+
 func addStepTools(server *mcp.Server, phones *phoneSession, allowHost bool) {
 	for _, def := range action.Builtin {
-		if def.Name == action.Record || def.Host && !allowHost { // the screenshot tool stands in for Record
+		if notTools[def.Name] || def.Host && !allowHost {
 			continue
 		}
 		server.AddTool(&mcp.Tool{Name: def.Key(), Description: def.Help, InputSchema: inputSchema(def),
