@@ -57,8 +57,12 @@ func (c *commands) setLocale(ctx context.Context, m *move) error {
 	front, err := c.dev.Capture(ctx)
 	if errors.Is(err, adb.ErrBlack) {
 		return errors.New(`cannot tell whose locale to set, since the screen cannot be seen; name the "app"`)
-	} else if err != nil || front.Package() == "" || adb.IsSystem(front.Package()) {
+	} else if err != nil {
 		return err
+	}
+	if front.Package() == "" || adb.IsSystem(front.Package()) {
+		c.log.Note(`no app is in front, so this is for the next one that "launch" opens`)
+		return nil
 	}
 	return c.dev.SetLocale(ctx, front.Package(), locale)
 }
