@@ -46,7 +46,7 @@ func generate(seed uint64) generated {
 		late := func() time.Duration { return between(0, 1900*ms-arrives) }
 		if n > 0 && chance(30) {
 			ends := between(300*ms, 12*time.Second)
-			other, late = append(other, widget{kind: spinner, x: 140, y: 400, until: ends}), func() time.Duration { return ends }
+			other, late = append(other, widget{kind: spinner, x: 80 * n, y: 400, until: ends}), func() time.Duration { return ends }
 		}
 		value := widget{text: "Sum 17", name: "the sum", y: 200}
 		good = append(good, value)
@@ -54,7 +54,7 @@ func generate(seed uint64) generated {
 			value.text = fmt.Sprint("Sum ", 17+random.IntN(2))
 			other = append(other, value, widget{text: "Sum 0", name: "the sum", y: 200, until: max(value.from, 1)})
 		}
-		result := widget{text: "Result", y: 260}
+		result := widget{text: fmt.Sprint("Result ", n), y: 260}
 		good = append(good, result)
 		result.from = late()
 		hasResult, hasError := chance(90), chance(15)
@@ -74,7 +74,7 @@ func generate(seed uint64) generated {
 			case 2:
 				g.calls, g.fails = append(g.calls, step("aiAssert", "lacks Error")), g.fails || hasError
 			case 3:
-				g.calls, g.fails = append(g.calls, step([]string{"aiAssert", "aiWaitFor"}[random.IntN(2)], "shows Result")), g.fails || !hasResult
+				g.calls, g.fails = append(g.calls, step([]string{"aiAssert", "aiWaitFor"}[random.IntN(2)], "shows "+result.text)), g.fails || !hasResult
 			case 4:
 				g.calls, g.values = append(g.calls, step("aiString", "the sum")), append(g.values, value.text)
 			case 5:
@@ -114,10 +114,10 @@ func TestSpeedNeverChangesTheOutcome(t *testing.T) {
 				"replayed":   recordedOn(t, g.calls, g.good),
 			} {
 				got := how.run(t, g.other, g.calls...)
-				require.Equal(t, g.fails, got.err != nil, "%s: %v\n%v\n%+v", name, got.err, g.calls, g.other)
+				require.Equal(t, g.fails, got.err != nil, "%s: %v\n%v\n%v", name, got.err, g.calls, g.other)
 				assert.Equal(t, g.taps[:min(len(got.taps), len(g.taps))], got.taps, name)
 				if !g.fails {
-					assert.Equal(t, g.values, got.values, "%s\n%v\n%+v", name, g.calls, g.other)
+					require.Equal(t, g.values, got.values, "%s\n%v\n%v", name, g.calls, g.other)
 				}
 			}
 		})

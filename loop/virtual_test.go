@@ -63,6 +63,10 @@ func (w widget) box() image.Rectangle {
 	return image.Rectangle{Max: size}.Add(image.Pt(16+w.x, w.y))
 }
 
+func (w widget) String() string {
+	return fmt.Sprintf("{%d %q y=%d %d-%d after=%d crash=%d}", w.kind, w.text, w.y, w.from/ms, w.until/ms, w.after/ms, w.crash/ms)
+}
+
 // An app is pages by name. It starts on "start".
 type app map[string][]widget
 

@@ -111,8 +111,9 @@ func (w *Watcher) trackMotion(f *screen.Frame, taken time.Time) bool {
 	w.action.answered = w.action.answered || len(changes) > 0
 	if w.current != nil && !w.current.still && taken.Sub(w.restless) > w.motion.sustained {
 		w.crossed = w.crossed.Union(w.motion.outside(changes, (*cell).animates).Bounds())
-		if taken.Sub(w.restless) > 2*w.motion.sustained {
-			w.motion.path = w.motion.path.Union(w.crossed)
+		if taken.Sub(w.restless) > 2*w.motion.sustained && !w.crossed.Empty() {
+			// It is taken to cross the whole width in time, as a marquee does.
+			w.motion.path = w.motion.path.Union(image.Rect(0, w.crossed.Min.Y, f.Size.X, w.crossed.Max.Y))
 		}
 	}
 	return w.motion.observe(changes, taken)
