@@ -54,13 +54,14 @@ func (a *Agent) Finish(ctx context.Context) error {
 	if a.watcher.ActedAt().IsZero() {
 		return nil
 	}
+	began := time.Now()
 	err := a.guard(ctx, 0, func(ctx context.Context) error {
 		if err := clock.Sleep(ctx, time.Until(a.watcher.WatchEnds())); err != nil {
 			return err
 		}
 		return a.crashes.Read(ctx)
 	})
-	if err == nil {
+	if a.log.Waited(time.Since(began)); err == nil {
 		return nil
 	}
 	info := a.lastStep
@@ -148,15 +149,20 @@ func (a *Agent) end(ctx context.Context, value any, err error) (any, error) {
 	return value, err
 }
 
-// photographFailure records the screen as a failure left it. A crash ends a step before that shows.
+// photographFailure records the screen as a failure left it, if that can be done quickly. A crash ends a step before it shows.
 func (a *Agent) photographFailure(ctx context.Context, crashed bool) {
-	if crashed && a.options.Frames {
-		ctx, cancel := context.WithTimeout(ctx, a.options.Patience.Settle)
-		defer cancel()
+	if !a.options.Frames {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, a.options.Patience.Settle)
+	defer cancel()
+	if crashed {
 		a.watcher.Advance(time.Now())
 		_ = a.watcher.Wait(ctx, func() bool { return a.watcher.Allows(a.watcher.Current(), watch.Need{Purpose: watch.ToJudgeEarly}) })
 	}
-	if p, ok := a.observer.Quick(a.watcher.Current()); ok {
-		a.log.Step.After = a.log.Picture(p.Shown)
+	if s := a.watcher.Current(); s != nil && s.Frame != nil {
+		if p, err := a.observer.Of(ctx, s); err == nil {
+			a.log.Step.After = a.log.Picture(p.Shown)
+		}
 	}
 }

@@ -60,7 +60,7 @@ func (e *NotReplayedError) Error() string { return e.Why.Error() }
 var (
 	errUncacheable = errors.New("cacheable is false")
 	errNamesSecret = errors.New("it looks for a secret")
-	errWriteOnly   = errors.New("the cache is not read on a retry, or when it is write-only")
+	errWriteOnly   = errors.New("a retry, or a write-only cache, asks afresh")
 	errNotRecorded = errors.New("not recorded yet")
 	errNoEffect    = errors.New("the last action did not change the screen as it did when recorded")
 	errNoCache     = errors.New("the cache is off")

@@ -59,6 +59,11 @@ func (l *Log) End(value any, failure *event.Failure) {
 // Elapsed is how long the step has run.
 func (l *Log) Elapsed() time.Duration { return time.Since(l.began) }
 
+// Waited adds time that belongs to no step to the total.
+func (l *Log) Waited(d time.Duration) {
+	l.total.Add(event.Cost{Total: event.Millis(d), Waiting: event.Millis(d)})
+}
+
 // Total sums the steps so far, and any calls that were charged after the last.
 func (l *Log) Total() event.Cost {
 	total := l.total

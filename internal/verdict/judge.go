@@ -78,12 +78,13 @@ type reading struct {
 
 // A judging is one step being judged.
 type judging struct {
-	judge Judge
-	watch *watch.Watcher
-	call  action.Call
-	rule  Rule
-	last  *reading
-	after time.Time // states that began before this are done with
+	judge   Judge
+	watch   *watch.Watcher
+	call    action.Call
+	rule    Rule
+	last    *reading
+	blanked *watch.State // the last one that was too much blanked to be judged
+	after   time.Time    // states that began before this are done with
 }
 
 // maxUnread bounds how often a screen may change under a source that can only read the present one.
@@ -106,6 +107,10 @@ func (j Judge) Judge(ctx context.Context, call action.Call, rule Rule) (adapters
 				unread++
 			}
 			s.after = s.watch.Current().First
+			continue
+		}
+		if errors.Is(err, ErrGuessed) && rule.Kind != Present && !s.isOver(state) {
+			s.blanked = state
 			continue
 		}
 		if err != nil {

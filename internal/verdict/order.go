@@ -52,7 +52,7 @@ func (s *judging) choose() (next *watch.State, decided bool) {
 	}
 	// Asking early costs no time, and is only wasted if the screen goes on to change.
 	present := s.watch.Current()
-	return present, r == nil && slices.Contains(states, present) && !present.Dark() && s.watch.Allows(present, watch.Need{Purpose: watch.ToDecide})
+	return present, r == nil && slices.Contains(states, present) && s.isWorthReading(present) && s.watch.Allows(present, watch.Need{Purpose: watch.ToDecide})
 }
 
 // retry chooses the next state in which a false statement may be true.
@@ -111,8 +111,11 @@ func (s *judging) isOver(state *watch.State) bool {
 	return !state.Last.Before(s.rule.Deadline) && (s.rule.Strict || s.isFinal(state))
 }
 
-// isWorthReading passes over a dark screen, until it has had its time to light up.
+// isWorthReading passes over a screen that is dark or blanked, until it has had its time to give way to another.
 func (s *judging) isWorthReading(state *watch.State) bool {
+	if s.blanked != nil && !state.First.After(s.blanked.First) {
+		return s.isOver(state)
+	}
 	return !state.Dark() || s.isOver(state) && state.Last.Sub(state.First) >= s.judge.Observer.Grace
 }
 

@@ -17,7 +17,7 @@ import (
 const (
 	cellDP       = 12
 	ticksToKnow  = 2
-	tickMemory   = 10 * time.Second
+	slowestTick  = 10 * time.Second
 	newPageShare = 0.4 // of the screen's height
 )
 
@@ -40,6 +40,7 @@ type cell struct {
 	animated    bool
 	ticks       int
 	ticked      time.Time
+	patience    time.Duration // how long after that the next tick may come
 	background  bool
 }
 
@@ -108,7 +109,7 @@ func (m *motion) observe(changes match.Areas, at time.Time) (stopped bool) {
 		lasting := c.changes >= 3 && c.last.Sub(c.first) >= m.sustained
 		c.animated = onPath[i] || (lasting || was && c.changes > 0) && c.paused < c.pause*3/2+m.still
 		stopped = stopped || was && !c.animated
-		if at.Sub(c.ticked) > tickMemory {
+		if at.Sub(c.ticked) > c.patience {
 			c.ticks = 0
 		}
 		c.background = c.background && (c.ticking() || c.changes > 0)
@@ -130,6 +131,9 @@ func (m *motion) observe(changes match.Areas, at time.Time) (stopped bool) {
 func (m *motion) tick(changes match.Areas) {
 	for i, changed := range m.mark(changes) {
 		if c := &m.cells[i]; changed {
+			if c.patience = slowestTick; c.ticks > 0 {
+				c.patience = min(slowestTick, 2*m.now.Sub(c.ticked)+m.sustained)
+			}
 			c.ticks, c.ticked = c.ticks+1, m.now
 		}
 	}
@@ -149,7 +153,7 @@ func (m *motion) acted() {
 		switch {
 		case c.animated:
 		case c.ticking():
-			m.cells[i] = cell{ticks: c.ticks, ticked: c.ticked}
+			m.cells[i] = cell{ticks: c.ticks, ticked: c.ticked, patience: c.patience}
 		default:
 			m.cells[i] = cell{}
 		}
