@@ -44,8 +44,8 @@ func (a *actor) tapping(send performFunc) performFunc {
 // deliver sends a move's commands and waits until the screen has settled.
 func (a *actor) deliver(ctx context.Context, m *move, send performFunc) error {
 	w, def := a.observer.Watcher, m.call.Def
-	// A command may stop the app, or read its backend, before the last touch has run its course.
-	if def.Effect == action.UnknownEffect && def.Blind && a.last.Def != nil && !a.last.Def.Blind {
+	// A command may stop the app, leave it or read its backend before the last touch has run its course.
+	if def.Blind && a.last.Def != nil && !a.last.Def.Blind {
 		if err := w.Sleep(ctx, w.WatchEnds().Sub(w.From()), nil); err != nil {
 			return err
 		}

@@ -151,17 +151,14 @@ func (r *run) decide(ctx context.Context, mayDiscard bool) (asked *prefetch.Call
 // overtaken reports whether the screen has moved on too far for a decision to be followed. p was showing when the round began.
 func (r *run) overtaken(ctx context.Context, asked *prefetch.Call, p observe.Picture, mayDiscard bool) (bool, error) {
 	decision, then, w := asked.Decision, asked.Picture, r.with.Observer.Watcher
-	if len(decision.Moves) == 0 && !decision.Failed {
-		if r.moves > 0 || !decision.Done {
+	if len(decision.Moves) == 0 {
+		if !decision.Done || r.moves > 0 && !decision.Failed {
 			return false, nil
 		}
 		same, err := r.holdsToTheEnd(ctx, then)
 		return !same && mayDiscard, err
 	}
-	var first adapters.Move
-	if len(decision.Moves) > 0 {
-		first = decision.Moves[0]
-	}
+	first := decision.Moves[0]
 	// An early answer that the model may have read off the screen needs that screen.
 	if !match.Same(then.Raw, p.Raw) && (len(first.Spots) == 0 || decision.Memory != "" || !r.plan.gives(first.Call)) {
 		return true, nil
@@ -184,7 +181,7 @@ func (r *run) overtaken(ctx context.Context, asked *prefetch.Call, p observe.Pic
 }
 
 // holdsToTheEnd reports whether a picture is the screen
-// when the watch time ends. "There is nothing to do" is a verdict of absence, so it has to be.
+// when the watch time ends. "There is nothing to do" and "it cannot be done" are verdicts of absence, so for them it has to be.
 func (r *run) holdsToTheEnd(ctx context.Context, p observe.Picture) (bool, error) {
 	w, final := r.with.Observer.Watcher, -1
 	err := w.Wait(ctx, func() bool {

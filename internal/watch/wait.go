@@ -137,6 +137,9 @@ func (w *Watcher) Sleep(ctx context.Context, d time.Duration, stop func() bool) 
 func (w *Watcher) pace(moments []time.Time) pace {
 	p := pace{spacing: w.limits.Still, at: moments}
 	unsettled := w.current == nil || !w.current.still || w.action.effect == Pending
+	if !unsettled && w.current.busy {
+		p.at = append(p.at, w.action.ended.Add(w.limits.Settle), w.action.ended.Add(w.limits.Motion))
+	}
 	p.overlap = unsettled && time.Since(latest(w.action.ended, w.restless)) < w.limits.Settle/2
 	if idle := time.Since(latest(w.WatchEnds(), w.restless)); !unsettled && idle > 0 {
 		p.rest = min(w.limits.Still+idle/10, w.limits.Settle/4)
