@@ -35,7 +35,8 @@ type world struct {
 	models prefetch.Models // nil for none
 	keys   []string        // the models' credentials
 	scope  []string        // what must be the same for a recorded answer to be reused, ahead of and after the picture's size
-	rounds int             // that a goal may take
+	slots  watch.Slots
+	rounds int // that a goal may take
 }
 
 // A screenDevice is the part of an *adb.Device that the waiting rules rest on.
@@ -45,8 +46,11 @@ type screenDevice interface {
 	ClearDialog(ctx context.Context, f *screen.Frame, underTest func(pkg string) bool) (bool, error)
 }
 
+// captureSlots are shared by all the agents of a process.
+var captureSlots = watch.NewSlots()
+
 func connectedTo(dev *adb.Device, models *adapters.Models) world {
-	w := world{dev: dev, screen: dev, scope: []string{"", dev.Props().Model, dev.Props().Release}}
+	w := world{dev: dev, slots: captureSlots, screen: dev, scope: []string{"", dev.Props().Model, dev.Props().Release}}
 	if models != nil {
 		w.models, w.keys, w.scope[0], w.rounds = models, models.Secrets(), models.Identity(), models.ReplanLimit()
 	}
@@ -76,7 +80,7 @@ func assemble(w world, o Options) *Agent {
 
 	a.log = steplog.New(a.redactor.Sink(o.Events), o.Frames)
 	a.crashes = crash.Start(w.screen)
-	a.watcher = watch.New(frames(w.screen, a.crashes), o.limits())
+	a.watcher = watch.New(frames(w.screen, a.crashes), o.limits(), w.slots)
 	a.observer = observe.Observer{Watcher: a.watcher, Masks: a.masks, Grace: o.Patience.Grace}
 	a.memory = reuse.New(reuse.Settings{
 		Cache: o.Cache, Scope: replay.Key(slices.Insert(w.scope, 1, fmt.Sprint(o.Shrink))...)[:8], Only: o.ReplayOnly,

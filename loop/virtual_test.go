@@ -23,6 +23,7 @@ import (
 	"droidscene/adb"
 	"droidscene/event"
 	"droidscene/internal/clock"
+	"droidscene/internal/watch"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -114,7 +115,7 @@ func (p *virtualPhone) showing() (now []widget) {
 		case spinner:
 			w.text = fmt.Sprint("turn ", age/(83*ms)%12)
 		case video:
-			w.text = fmt.Sprint("scene ", age/(33*ms)%7)
+			w.text = fmt.Sprint("scene ", age/(33*ms)%61)
 		case countdown:
 			w.text = fmt.Sprint(w.text, 999-age/time.Second)
 		case ball:
@@ -399,7 +400,7 @@ func (how trial) run(t *testing.T, pages app, calls ...action.Call) (o outcome) 
 				o.steps = append(o.steps, ended.Step)
 			}
 		}
-		a := assemble(world{screen: phone, models: model, scope: []string{"virtual"}, rounds: 20}, options)
+		a := assemble(world{screen: phone, models: model, scope: []string{"virtual"}, rounds: 20, slots: watch.NewSlots()}, options)
 		a.handlers[action.Tap] = handler{perform: a.actor.tapping(phone.tap)}
 		for i := 0; i < len(calls) && o.err == nil; i++ {
 			var value any

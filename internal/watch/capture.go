@@ -18,12 +18,16 @@ const (
 	overlapRetryIn = 50
 )
 
-// overlapSlots bounds the extra captures of all devices, so that a busy farm does not add to its own load.
-var overlapSlots = make(chan struct{}, max(maxOverlap, runtime.GOMAXPROCS(0)))
+// Slots bound the extra captures of all the watchers that share them, so that a busy farm does not add to its own load.
+type Slots chan struct{}
+
+// NewSlots makes as many as this computer can serve.
+func NewSlots() Slots { return make(Slots, max(maxOverlap, runtime.GOMAXPROCS(0))) }
 
 // A capturer hands out frames in the order in which they were taken.
 type capturer struct {
 	source             Source
+	slots              Slots
 	running            []*capture
 	latency            time.Duration // of a capture by itself: a moving average
 	slowed, noOverlap  int           // overlapped captures in a row that were slow; captures until overlapping is tried again
@@ -84,7 +88,7 @@ func (c *capturer) next(ctx context.Context, p pace, done <-chan struct{}) (*cap
 		case <-arrived:
 			return c.take(), nil
 		case <-due:
-			if len(c.running) == 0 || takeSlot() {
+			if len(c.running) == 0 || c.slots.take() {
 				c.start(ctx)
 			} else {
 				p = pace{} // wait for those that are running
@@ -93,9 +97,9 @@ func (c *capturer) next(ctx context.Context, p pace, done <-chan struct{}) (*cap
 	}
 }
 
-func takeSlot() bool {
+func (s Slots) take() bool {
 	select {
-	case overlapSlots <- struct{}{}:
+	case s <- struct{}{}:
 		return true
 	default:
 		return false
@@ -113,7 +117,7 @@ func (c *capturer) start(ctx context.Context) {
 		started.frame, started.err = c.source(ctx)
 		started.came = time.Now()
 		if extra {
-			<-overlapSlots
+			<-c.slots
 		}
 	}()
 }

@@ -44,7 +44,7 @@ func (w *Watcher) Allows(s *State, need Need) bool {
 	case ToJudgeEarly:
 		return recent
 	case ToJudge:
-		return recent && after(w.limits.Watch) && (!s.busy || after(w.limits.Motion))
+		return recent && after(w.limits.Watch) && (!s.busy && !s.paused || after(w.limits.Motion))
 	}
 	if !present || s.busy && !after(w.limits.Settle) {
 		return false
@@ -142,7 +142,10 @@ func (w *Watcher) pace(moments []time.Time) pace {
 	}
 	p.overlap = unsettled && time.Since(latest(w.action.ended, w.restless)) < w.limits.Settle/2
 	if idle := time.Since(latest(w.WatchEnds(), w.restless)); !unsettled && idle > 0 {
-		p.rest = min(w.limits.Still+idle/10, w.limits.Settle/4)
+		// Frames that are far apart may catch a spinner at the same point of its turn.
+		if p.rest = w.limits.Still; idle > w.limits.Motion || !w.motion.any((*cell).animates) {
+			p.rest = min(w.limits.Still+idle/10, w.limits.Settle/4)
+		}
 	}
 	return p
 }

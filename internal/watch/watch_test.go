@@ -33,7 +33,7 @@ type picture map[image.Rectangle]int
 func (p picture) frame() *screen.Frame {
 	img := image.NewGray(image.Rect(0, 0, 360, 800))
 	for box, shade := range p {
-		draw.Draw(img, box, image.NewUniform(color.Gray{Y: uint8(40 + shade%7*30)}), image.Point{}, draw.Src)
+		draw.Draw(img, box, image.NewUniform(color.Gray{Y: uint8(40 + shade*37%211)}), image.Point{}, draw.Src)
 	}
 	return screen.FromImage(img, screen.Info{})
 }
@@ -45,7 +45,7 @@ func watching(t *testing.T, shows func(time.Duration) picture, test func(*testin
 		began := time.Now()
 		w := New(func(ctx context.Context) (*screen.Frame, error) {
 			return shows(time.Since(began)).frame(), clock.Sleep(ctx, 300*ms)
-		}, shipped)
+		}, shipped, NewSlots())
 		defer w.Stop()
 		test(t, w)
 	})
@@ -124,7 +124,7 @@ func TestCapturesOverlapOnlyWhileThatIsFaster(t *testing.T) {
 					others = 0
 				}
 				return picture{}.frame(), clock.Sleep(ctx, time.Duration(1+others)*300*ms)
-			}, shipped)
+			}, shipped, NewSlots())
 			defer w.Stop()
 			for range 6 {
 				await(t, w, ToLook)
