@@ -131,7 +131,7 @@ func (a *actor) remember(m *move, p observe.Picture, changed bool) {
 			m.memo.After = match.FingerprintOf(p.Shown)
 		}
 	} else if recognisable && len(m.memo.AfterLive) == 0 {
-		if live, err := m.memo.After.Changes(p.Shown); err == nil && watch.HeightShare(live, p.Shown) < mostLive && !live.Overlaps(m.at.Box()) {
+		if live, err := m.memo.After.Changes(p.Shown); err == nil && watch.HeightShare(live, p.Shown) < mostLive {
 			m.memo.AfterLive = live
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -256,4 +257,13 @@ func TestACardIsBlankedOnLaterPagesAndForLaterAgentsUntilItIsGone(t *testing.T) 
 	assert.Empty(t, s.blanked())
 	s.Agent.Close()
 	assert.Empty(t, s.Phone.Facts().Files)
+}
+
+func TestASpinnerWithNoViewsIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	how := withSecret(sim.SignIn, secret)
+	how.options.Secrets["CODE"], how.phone.Quirks.Loading = "a@1", 2500*time.Millisecond
+	s := start(t, how)
+	s.must(call("aiInput", "the Email field", "value", "${CODE}"), call("aiInput", "the Password field", "value", "${PASSWORD}"),
+		call("aiTap", "the Sign in button"), call("aiWaitFor", "the Find trains button is visible", "timeout", 60_000))
 }

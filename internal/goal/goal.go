@@ -257,7 +257,7 @@ func (r *run) make(ctx context.Context, asked *prefetch.Call, planned adapters.M
 	}
 	r.plan.reach(at.State)
 	memo, never := r.with.Finder.Record(call, at, r.plan.earlier())
-	memo.Args, memo.Log, memo.Memory = call.PlainArgs(), r.with.Redactor.Text(asked.Decision.Log), r.with.Redactor.Text(asked.Decision.Memory)
+	memo.Args, memo.Log, memo.Memory = call.PlainArgs(), r.with.Redactor.Run().Text(asked.Decision.Log), r.with.Redactor.Run().Text(asked.Decision.Memory)
 	value, err := r.perform(ctx, Move{Call: call, At: at, Thought: asked.Decision.Thought, Why: r.miss, Memo: &memo})
 	if err != nil {
 		return err

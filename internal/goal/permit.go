@@ -36,7 +36,7 @@ func (r *run) askPerson(ctx context.Context, message string) error {
 	if r.with.Confirm == nil {
 		return personError{fmt.Errorf("the model asks for a person, and there is no terminal to ask on: %s", message)}
 	}
-	if err := r.with.Confirm(ctx, r.with.Redactor.Text(message)); err != nil {
+	if err := r.with.Confirm(ctx, r.with.Redactor.Run().Text(message)); err != nil {
 		return personError{fmt.Errorf("the model asked for a person (%s): %w", message, err)}
 	}
 	r.with.Log.Note("a person answered: %s", message)

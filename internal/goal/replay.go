@@ -128,7 +128,7 @@ func (r *run) remember(ctx context.Context, asked *prefetch.Call, words string) 
 		}
 		return nil
 	}
-	entry.Frame, entry.Wait, entry.Thought = match.FingerprintOf(p.Shown), w.Delay(p.State.First), r.with.Redactor.Text(words)
+	entry.Frame, entry.Wait, entry.Thought = match.FingerprintOf(p.Shown), w.Delay(p.State.First), r.with.Redactor.Run().Text(words)
 	if from := plan.from; from != nil && len(from.Moves) == len(entry.Moves) {
 		if changes, err := from.Frame.Changes(p.Shown); err == nil {
 			entry.Frame, entry.Live, entry.Wait, entry.Thought = from.Frame, from.Live.Union(changes), from.Wait, from.Thought

@@ -54,13 +54,20 @@ func (m *Memory) Answered(to Entries, shown *screen.Frame, answer adapters.Answe
 	}
 	for _, entry := range to.All[:to.unused] {
 		changes, err := entry.Frame.Changes(shown)
-		if err != nil || !bytes.Equal(entry.Value, value) || slices.ContainsFunc(slices.Concat(entry.Anchors.Boxes, answer.Anchors.Boxes), changes.Overlaps) {
+		if err != nil || !bytes.Equal(entry.Value, value) {
 			continue
 		}
 		learnt := *entry
 		learnt.Live = entry.Live.Union(changes)
-		if !entry.Anchors.Given || answer.Anchors.All { // the more careful of two readings counts
-			learnt.Anchors = answer.Anchors
+		if answer.Anchors.Given && len(entry.Live) == 0 { // the answer rests on all that either reading named
+			learnt.Anchors = action.Anchors{
+				Given: true, All: entry.Anchors.All || answer.Anchors.All,
+				Boxes: slices.Compact(slices.Concat(entry.Anchors.Boxes, answer.Anchors.Boxes)),
+			}
+		}
+		read := action.Anchors{Given: true, Boxes: slices.Concat(entry.Anchors.Boxes, answer.Anchors.Boxes)}
+		if len(read.Boxes) > 0 && entry.Frame.Holds(shown, read, learnt.Live) != nil {
+			continue // the same answer was read from something else
 		}
 		learnt.Agreed = entry.Agreed || learnt.Frame.Holds(shown, learnt.Anchors, learnt.Live) == nil
 		m.Keep(entry, &learnt)
@@ -70,6 +77,6 @@ func (m *Memory) Answered(to Entries, shown *screen.Frame, answer adapters.Answe
 		m.Spend(next)
 	}
 	m.Record(to, &replay.Entry{
-		Frame: match.FingerprintOf(shown), Anchors: answer.Anchors, Agreed: certain, Value: value, Thought: m.Redactor.Text(answer.Thought), Wait: wait,
+		Frame: match.FingerprintOf(shown), Anchors: answer.Anchors, Agreed: certain, Value: value, Thought: m.Redactor.Run().Text(answer.Thought), Wait: wait,
 	})
 }

@@ -63,8 +63,8 @@ type Judge struct {
 }
 
 // ErrGuessed means that a picture is too much blanked to be judged.
-var ErrGuessed = errors.New("a secret was typed where its field could not be told from the rest, so part of this screen is blanked and it cannot be judged: " +
-	"give the aiInput step its field as a target")
+var ErrGuessed = errors.New("this screen cannot be judged: it may show a secret, and more than that had to be blanked. " +
+	"Usually the screen never stops moving, so its views cannot be read: stop its animation, or see docs/secrets.md")
 
 // A reading is an answer about one picture.
 type reading struct {
@@ -102,6 +102,13 @@ func (j Judge) Judge(ctx context.Context, call action.Call, rule Rule) (adapters
 			return s.conclude(), nil
 		}
 		err = s.read(ctx, state)
+		if errors.Is(err, ErrGuessed) && !s.isOver(state) { // the views may be readable once a spinner has gone
+			if err := s.watch.Wait(ctx, func() bool { return s.watch.Current() != state || s.isOver(state) }, rule.Deadline); err != nil {
+				return adapters.Answer{}, err
+			}
+			s.last, s.after = nil, s.watch.Current().First
+			continue
+		}
 		if errors.Is(err, observe.ErrScreenChanged) && (unread < maxUnread || time.Now().Before(rule.Deadline)) {
 			if s.last = nil; state == s.watch.Current() {
 				unread++
