@@ -102,13 +102,6 @@ func (j Judge) Judge(ctx context.Context, call action.Call, rule Rule) (adapters
 			return s.conclude(), nil
 		}
 		err = s.read(ctx, state)
-		if errors.Is(err, ErrGuessed) && !s.isOver(state) { // the views may be readable once a spinner has gone
-			if err := s.watch.Wait(ctx, func() bool { return s.watch.Current() != state || s.isOver(state) }, rule.Deadline); err != nil {
-				return adapters.Answer{}, err
-			}
-			s.last, s.after = nil, s.watch.Current().First
-			continue
-		}
 		if errors.Is(err, observe.ErrScreenChanged) && (unread < maxUnread || time.Now().Before(rule.Deadline)) {
 			if s.last = nil; state == s.watch.Current() {
 				unread++

@@ -37,8 +37,8 @@ type cell struct {
 	changes     int           // in that run
 	pause       time.Duration // the longest in that run
 	paused      time.Duration // how long the cell has now been seen unchanged
-	lasting     bool          // the run is an animation's, which may be in a pause
-	animated    bool          // and it has not paused for longer than it has before
+	rapid       bool          // the run is as quick as an animation
+	animated    bool          // it has also lasted, and is in no longer pause than before
 	ticks       int
 	ticked      time.Time
 	patience    time.Duration // how long after that the next tick may come
@@ -109,8 +109,8 @@ func (m *motion) observe(changes match.Areas, at time.Time) (stopped bool) {
 		was := c.animated
 		span := c.last.Sub(c.first)
 		// Between frames that are far apart, a countdown hardly pauses either. Its rate gives it away.
-		c.lasting = c.changes >= 3 && span >= m.sustained && (c.pause == 0 || span/time.Duration(c.changes-1) < m.sustained*3/4)
-		c.animated = onPath[i] || c.lasting && c.paused < c.pause*3/2+m.still
+		c.rapid = c.changes >= 3 && (c.pause == 0 || span/time.Duration(c.changes-1) < m.sustained*3/4)
+		c.animated = onPath[i] || c.rapid && span >= m.sustained && c.paused < c.pause*3/2+m.still
 		stopped = stopped || was && !c.animated
 		if at.Sub(c.ticked) > c.patience {
 			c.ticks = 0

@@ -33,7 +33,7 @@ type State struct {
 	arrived time.Time // of its first frame
 	still   bool
 	busy    bool // an animation that began after the last action is running
-	paused  bool // or may be about to go on
+	paused  bool // or one may be starting, or in a pause
 }
 
 // Dark reports whether there is nothing to see.
@@ -86,7 +86,7 @@ func (w *Watcher) observe(c *capture) {
 		s.Frame = f // otherwise the earlier frame keeps its encodings for the model and the report
 	}
 	s.Last, s.busy = taken, w.motion.any(func(c *cell) bool { return c.animated && !c.background })
-	s.paused = w.motion.any(func(c *cell) bool { return c.lasting && !c.background })
+	s.paused = w.motion.any(func(c *cell) bool { return c.rapid && !c.background })
 	// On a starved device, captures that were asked for apart can show one instant.
 	apart := taken.Sub(s.First) >= w.motion.still && arrived.Sub(s.arrived) >= w.motion.still/2
 	if !s.still && (apart || w.action.recognises(f)) {
