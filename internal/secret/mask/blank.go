@@ -80,6 +80,11 @@ func (b blank) draw(f *screen.Frame, area image.Rectangle) *image.RGBA {
 		ink.Y = 224
 	}
 	draw.Draw(patch, area, image.NewUniform(paper), image.Point{}, draw.Src)
+	for y := area.Min.Y; y < area.Max.Y && b.dots > 0; y++ {
+		if row := image.Rect(area.Min.X, y, area.Max.X, y+1); isLine(f, row) {
+			draw.Draw(patch, row, image.NewUniform(background(f, row)), image.Point{}, draw.Src)
+		}
+	}
 	if b.text != "" {
 		face, lines := layOut(f, b.box, b.text)
 		pen, metrics := font.Drawer{Dst: patch, Src: image.NewUniform(ink), Face: face}, face.Metrics()
@@ -97,6 +102,18 @@ func (b blank) draw(f *screen.Frame, area image.Rectangle) *image.RGBA {
 		}
 	}
 	return patch
+}
+
+// isLine reports whether a row is of one colour, as an underline is, by which a model knows a field.
+func isLine(f *screen.Frame, row image.Rectangle) bool {
+	const shortestDP = 80 // no letter has so long a stroke
+	common, run := background(f, row), 0
+	for x := row.Min.X; x < row.Max.X; x++ {
+		if f.At(x, row.Min.Y) == common {
+			run++
+		}
+	}
+	return run >= f.Px(shortestDP) && run*10 >= row.Dx()*9
 }
 
 // dotPaddingDP is the room at the left of a blank's dots.

@@ -3,6 +3,7 @@ package mask
 import (
 	"fmt"
 	"image"
+	"image/draw"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -345,4 +346,13 @@ func TestALaterUserOfTheDeviceRedactsItsTexts(t *testing.T) {
 	u.typeSecret(u.card, card)
 	u.nextProcess()
 	assert.Equal(t, "Card ••••, order 12345", u.masks.Text("Card "+spaced(card)+", order 12345"))
+}
+
+func TestAnUnderlineStays(t *testing.T) {
+	img := image.NewGray(image.Rect(0, 0, 200, 48))
+	draw.Draw(img, image.Rect(4, 40, 196, 42), image.White, image.Point{}, draw.Src)
+	draw.Draw(img, image.Rect(120, 10, 180, 12), image.White, image.Point{}, draw.Src)
+	f := paint(screen.FromImage(img, screen.Info{}), []blank{{box: img.Rect, area: img.Rect, dots: 4}})
+	assert.Equal(t, 255, brightness(f, 150, 40))
+	assert.Equal(t, 0, brightness(f, 150, 10))
 }

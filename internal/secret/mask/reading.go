@@ -44,7 +44,9 @@ func (r *reading) paint(guesses []image.Rectangle) {
 	for _, box := range guesses {
 		blanks = append(blanks, blank{area: snap(box.Inset(-2), r.raw.Px(cellDP)).Intersect(r.raw.App)})
 	}
-	if keys := r.raw.Keyboard; !keys.Empty() && len(blanks) > 0 {
+	// A keyboard suggests nothing for a password.
+	inClear := r.hidden.Guessed || slices.ContainsFunc(r.placements, func(p placement) bool { return !p.password })
+	if keys := r.raw.Keyboard; !keys.Empty() && inClear {
 		keys.Max.Y = keys.Min.Y + r.raw.Px(suggestionsDP)
 		blanks = append(blanks, blank{area: keys})
 	}
