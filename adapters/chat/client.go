@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"droidscene/internal/secret"
 )
 
 // An Endpoint is one model on one server.
@@ -65,7 +67,7 @@ type Client struct {
 	gate     *Gate
 	server   *serverState
 	web      *http.Client
-	scrub    *strings.Replacer
+	redactor *secret.Redactor
 }
 
 // New checks an endpoint and makes its client.
@@ -88,11 +90,10 @@ func New(e Endpoint, gate *Gate) (*Client, error) {
 	if err := e.checkHeaders(); err != nil {
 		return nil, err
 	}
-	var pairs []string
-	for _, secret := range e.Secrets(4) {
-		pairs = append(pairs, secret, "[key]")
+	c.redactor = secret.NewRedactor()
+	for _, key := range e.Secrets(4) {
+		c.redactor.AddKey(key)
 	}
-	c.scrub = strings.NewReplacer(pairs...)
 	return c, nil
 }
 

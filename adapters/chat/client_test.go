@@ -89,7 +89,7 @@ func TestFailures(t *testing.T) {
 		body, want string
 		attempts   int
 	}{
-		{401, `{"error":{"message":"Incorrect key ` + testKey + `"}}`, "the key was rejected with HTTP 401: Incorrect key [key]; check X_API_KEY", 1},
+		{401, `{"error":{"message":"Incorrect key ` + testKey + `"}}`, "the key was rejected with HTTP 401: Incorrect key [API key]; check X_API_KEY", 1},
 		{404, `{"error":"no such model"}`, "HTTP 404: no such model; check X_NAME and X_BASE_URL", 1},
 		{400, `[{"error":{"message":"bad\u001b[2J\nimage"}}]`, "HTTP 400: bad [2J image", 1},
 		{400, `[{"error":{"message":"Thinking level MINIMAL is not supported"}}]`, "set X_REASONING_ENABLED=default", 1},
@@ -215,7 +215,7 @@ func TestKeysInURLsAndHeadersStayOutOfErrors(t *testing.T) {
 	})
 	e.BaseURL, e.Headers = e.BaseURL+"?key=in-the-query", map[string]string{"api-key": "in-a-header"}
 	_, _, err := askVia(t.Context(), e, nil, saying("hi"))
-	assert.ErrorContains(t, err, "HTTP 400: key=[key] [key]")
+	assert.ErrorContains(t, err, "HTTP 400: key=[API key] [API key]")
 }
 
 func TestBadEndpoints(t *testing.T) {

@@ -108,7 +108,7 @@ func outOfCredit(said complaint, body []byte) bool {
 // excerpt makes a server's words fit to print: short, on one line and with no key.
 func (c *Client) excerpt(text string) string {
 	const longest = 600
-	words := strings.FieldsFunc(c.scrub.Replace(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	words := strings.FieldsFunc(c.redactor.Text(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	if line := []rune(strings.Join(words, " ")); len(line) > longest {
 		return string(line[:longest]) + "…"
 	}
