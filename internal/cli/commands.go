@@ -24,6 +24,7 @@ func (s *shell) commands() []*cli.Command {
 			Description: pathHelp, Flags: slices.Concat(fileFlags(), optionFlags(), dotenvFlags())},
 		{Name: "init", Usage: "write a first project: a scenario, the schema, .env.example and a CI workflow", ArgsUsage: "[FOLDER]", Action: s.initProject,
 			Flags: []cli.Flag{switchFlag("", "simulator", "let the workflow use the simulator, and not an emulator and a model")}},
+		s.importCommand(),
 		{Name: "simulator", Usage: "open a shell, or run a command, with a simulated phone and model", ArgsUsage: "[-- COMMAND...]", Action: s.simulator,
 			Flags: []cli.Flag{countFlag("", "phones", "simulate `N` phones", "1"),
 				listFlag("", "fault", "give the app a bug, by `NAME`: "+strings.Join(faultNames(), ", "))}},
