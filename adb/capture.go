@@ -49,10 +49,13 @@ func (d *Device) Capture(ctx context.Context) (*screen.Frame, error) {
 		if resized := err == nil && d.noteGeometry(windows); !dark && !resized {
 			return frame, nil
 		}
-		if try == captureTries {
-			if errors.Is(err, errNoImage) {
-				err = d.whyNoImage(ctx)
+		// The first failure may be a screen that is off, and a secure window may close before it is looked for.
+		if try > 1 && errors.Is(err, errNoImage) {
+			if err = d.whyNoImage(ctx); !errors.Is(err, errNoImage) {
+				return nil, err
 			}
+		}
+		if try == captureTries {
 			return frame, err
 		}
 		if dark {

@@ -11,8 +11,8 @@ import (
 	"droidscene/internal/clock"
 )
 
-// TouchSlop is how far a finger moves, in dp, before Android calls it a scroll. A pager waits for twice that.
-const TouchSlop = 8
+// touchSlop is how far a finger moves, in dp, before Android calls it a scroll. A pager waits for twice that.
+const touchSlop = 8
 
 const (
 	// dragSpeed, in dp a second from touch to lift, is too slow for views that judge a swipe by its average.
@@ -40,7 +40,7 @@ func (p dragPath) at(dp float64) image.Point { return between(p.from, p.to, dp/p
 // The rest comes in even moves, each of which takes overhead besides its pause.
 func (p dragPath) events(moves int, overhead time.Duration) []touchEvent {
 	pause := max(frameInterval*3/2-overhead, 0) // moves within one frame would be merged
-	pastList, pastPager, end := TouchSlop+2*p.pixel, 2*TouchSlop+2*p.pixel, p.dp+TouchSlop+p.pixel
+	pastList, pastPager, end := touchSlop+2*p.pixel, 2*touchSlop+2*p.pixel, p.dp+touchSlop+p.pixel
 	all := []touchEvent{down(p.from), {pause: pause, motion: scrcpy.Move, at: p.at(pastList)}}
 	if end > pastPager {
 		all = append(all, touchEvent{pause: pause, motion: scrcpy.Move, at: p.at(pastPager)})
@@ -53,7 +53,7 @@ func (p dragPath) events(moves int, overhead time.Duration) []touchEvent {
 }
 
 // Drag moves a finger so that a list moves from one point to the other and goes
-// no further. The finger itself goes on by the TouchSlop.
+// no further. The finger itself goes on by the touch slop.
 func (d *Device) Drag(ctx context.Context, from, to image.Point) error {
 	on := d.currentDisplay()
 	if on.density == 0 {
@@ -83,8 +83,8 @@ func (d *Device) Drag(ctx context.Context, from, to image.Point) error {
 	}
 	// With a VM for each motion event, the first would turn into a long press. A swipe
 	// cannot rest before it lifts, so it is slow and stops short by as much as the list will coast.
-	coast := min(TouchSlop+path.dp/25, path.dp/4)
-	length := path.dp + TouchSlop - coast
+	coast := min(touchSlop+path.dp/25, path.dp/4)
+	length := path.dp + touchSlop - coast
 	speed := coastingSpeed(coast)
 	if err := d.slide(ctx, "swipe", from, path.at(length), seconds(length/speed)); err != nil {
 		return err

@@ -35,8 +35,8 @@ func (d *Device) prepareCaptures() {
 	if d.options.Format != "" || d.props.API < apiJPEG {
 		return
 	}
-	if verdict := c.speeds.jpegVerdict.Load(); verdict != nil {
-		c.lossy.Store(*verdict)
+	if chosen := c.speeds.useJPEG.Load(); chosen != nil {
+		c.lossy.Store(*chosen)
 		return
 	}
 	c.undecided.Store(true)
@@ -96,7 +96,7 @@ func (d *Device) decideOnJPEG(ctx context.Context, panel string) error {
 		}
 	}
 	wins := c.speeds.jpegWins()
-	c.speeds.jpegVerdict.Store(&wins)
+	c.speeds.useJPEG.Store(&wins)
 	c.lossy.Store(wins)
 	c.undecided.Store(false)
 	return nil

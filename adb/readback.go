@@ -12,15 +12,15 @@ import (
 	"droidscene/internal/clip"
 )
 
-// A verdict says how what a field took relates to what was typed. Only letters
-// and digits, in either case, tell the last five apart.
+// A verdict says how what a field took relates to what was typed. "Them" below
+// is the letters and digits typed, in either case.
 type verdict int
 
 const (
 	keptAll     verdict = iota
 	focusLeft           // the app moved on, as after the last digit of a code
 	unreadable          // neither the caret nor the text can be read
-	formatted           // the same letters and digits
+	formatted           // all of them, with other signs or case
 	extended            // all of them in order, and more
 	shortened           // some of them, in order
 	rewritten           // others
@@ -61,7 +61,7 @@ func (r *typingRun) readBack(ctx context.Context, way route) (reading, error) {
 	}
 	left := func(e dump.Editor) bool {
 		// Another keyboard gets another connection to the same field.
-		return e.FieldKnown && !e.Field || e.View != r.before.View || way != byBroadcast && e.OtherField(r.before)
+		return e.FieldKnown && !e.Field || e.View != r.before.View || way != byBroadcast && r.before.Connection != "" && e.OtherField(r.before)
 	}
 	inPlace := func(e dump.Editor) bool {
 		moved := e.Caret - r.start()
@@ -119,13 +119,13 @@ func (r *typingRun) judge(got reading, views []View) reading {
 	unmoved, holdsAll := r.now.CaretKnown && got.length <= 0, strings.Contains(essence(held), essence(r.Text))
 	switch {
 	case got.verdict <= formatted:
-	case !r.Clear && got.length != 0 && strings.Contains(held, r.Text): // the caret was not where it had last been reported
+	case !r.startKnown() && got.length != 0 && strings.Contains(held, r.Text):
 		got.verdict = keptAll
 	case !holdsAll && len(essence(r.Text)) >= 4 && r.handedOn(views):
 		got.verdict = focusLeft
 	case got.verdict == rewritten && unmoved: // that is its hint, or the old text
 		got.verdict, got.text = keptNothing, ""
-	case !r.Clear && holdsAll && got.length != 0, !r.Clear && got.verdict == extended:
+	case !r.startKnown() && holdsAll && got.length != 0, !r.Clear && got.verdict == extended:
 		got.verdict = formatted
 	case !r.Clear && got.verdict == keptNothing && !unmoved:
 		got.verdict, got.length = rewritten, -1
@@ -170,7 +170,7 @@ func compareTexts(got, want string) verdict {
 		return keptAll
 	case got == "":
 		return keptNothing
-	case g == w:
+	case g == w && !subsequence(got, want): // a mere loss of spaces or signs may be one of keys
 		return formatted
 	case subsequence(g, w):
 		return shortened

@@ -1,6 +1,8 @@
 package adb_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -124,4 +126,35 @@ func TestAPasswordFieldIsNamedBeforeItIsFilled(t *testing.T) {
 		require.NoError(t, d.Type(t.Context(), adb.Typing{At: b.at(field), Text: "x", InPassword: inPassword}))
 	}
 	assert.Equal(t, "Password field", strings.Join(hidden, ","))
+}
+
+// Whatever the phone and its keyboard do, in a field that filters nothing a pass means the exact text, and appending loses nothing.
+func TestTypingIsExactOrFails(t *testing.T) {
+	each(t, map[string]uint64{"1": 1, "2": 2, "3": 3, "4": 4}, func(t *testing.T, seed uint64) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		sometimes := func() bool { return random.IntN(3) == 0 }
+		for range 12 {
+			k := setup{api: []int{23, 28, 31, 33, 34, 36}[random.IntN(6)], scrcpy: sometimes(), keyboard: sometimes()}
+			quirks := sim.Quirks{Pinyin: sometimes(), LoseKeys: sometimes(), NoPaste: sometimes(), NoCopy: sometimes(), Flutter: sometimes()}
+			b, d := k.open(t, quirks, adb.Options{FocusTimeout: briefFocus})
+			old, text := []string{"", "Old", "1 a"}[random.IntN(3)], ""
+			for range 1 + random.IntN(4) {
+				text += []string{"a", "bc", "X", "1", "23", " ", ".", "é"}[random.IntN(8)]
+			}
+			b.SetField(card, old)
+			typing, want := adb.Typing{At: b.at(card), Text: text, Clear: true}, text
+			if random.IntN(2) == 0 {
+				typing.Clear, typing.Append, want = false, true, old+text
+			}
+			err := d.Type(t.Context(), typing)
+			got, about := b.Facts().Fields[card], fmt.Sprintf("%+v %+v %q %+v: %v %s", k, quirks, old, typing, err, b.noticed())
+			if err == nil {
+				assert.Equal(t, want, got, about)
+			}
+			if typing.Append {
+				assert.True(t, strings.HasPrefix(got, old), about)
+			}
+			assert.Equal(t, sim.Profile, b.Facts().Screen, about)
+		}
+	})
 }

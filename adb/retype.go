@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,9 @@ const (
 	// Longer text is typed again at the usual speed.
 	mostSlowKeys = 64
 )
+
+// composingKeyboard matches keyboard apps that hold letters back, which looks like a field that filters them.
+var composingKeyboard = regexp.MustCompile(`(?i)pinyin|sogou|baidu|iflytek|wetype`)
 
 // correct deals with keys that did not arrive as they were sent. A second try
 // tells whose doing that is: a field treats text alike however it comes, whereas
@@ -38,7 +42,7 @@ func (r *typingRun) correct(ctx context.Context, first reading) error {
 		if done, err := r.bypassKeyboard(ctx, first); done || err != nil {
 			return err
 		}
-		if first.verdict >= rewritten {
+		if first.verdict >= rewritten || composingKeyboard.MatchString(r.now.Service) {
 			return r.keyboardFailure(first)
 		}
 	}

@@ -32,12 +32,12 @@ type sample struct {
 type cost struct {
 	usual, least time.Duration
 	bytes        int
-	solid        bool // usual rests on a capture that ran alone
+	ranAlone     bool // usual rests on a capture that ran alone
 }
 
 // speeds is what has been measured on one device, and picks its lossless format.
 type speeds struct {
-	jpegVerdict atomic.Pointer[bool]
+	useJPEG atomic.Pointer[bool]
 
 	mu               sync.Mutex
 	current          Format
@@ -129,10 +129,10 @@ func (s *speeds) record(format Format, m sample) {
 	s.captures++
 	c := s.costs[format]
 	switch {
-	case m.alone && c.solid:
+	case m.alone && c.ranAlone:
 		c.usual = (2*c.usual + m.took) / 3
 	case m.alone:
-		c.usual, c.solid = min(m.took, cmp.Or(c.usual, m.took)), true
+		c.usual, c.ranAlone = min(m.took, cmp.Or(c.usual, m.took)), true
 	default: // a capture that shared the device shows only that the format is no slower than this
 		c.usual = min(m.took, cmp.Or(s.expected(format), m.took))
 	}
@@ -160,8 +160,8 @@ func (s *speeds) reconsider() {
 			continue
 		} else if expected < bar {
 			s.current = other
-		} else if c, measured := s.costs[other]; measured && s.captures%retrialEvery == 0 && (c.least < bar || !c.solid && c.least < 2*bar) {
-			c.solid, s.trial = false, other
+		} else if c, measured := s.costs[other]; measured && s.captures%retrialEvery == 0 && (c.least < bar || !c.ranAlone && c.least < 2*bar) {
+			c.ranAlone, s.trial = false, other
 			s.costs[other] = c
 		}
 	}

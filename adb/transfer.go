@@ -111,7 +111,7 @@ func sendFile(c io.ReadWriter, file io.Reader, info fs.FileInfo, remote string) 
 			return readErr
 		}
 	}
-	// A device that refuses may hang up while we write. Its verdict, or the lack of one, tells why.
+	// A device that refuses may hang up while we write. Its reply, or the lack of one, tells why.
 	if err := readFull(c, frame[:8]); err != nil || string(frame[:4]) == "OKAY" {
 		return err
 	}

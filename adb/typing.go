@@ -92,8 +92,8 @@ func (d *Device) Type(ctx context.Context, t Typing) error {
 	}
 	run := &typingRun{d: d, Typing: t, before: editor}
 	err = run.fill(ctx, way)
-	if tidyErr := run.tidy(ctx, err == nil); err == nil {
-		err = tidyErr
+	if finishErr := run.finish(ctx, err == nil); err == nil {
+		err = finishErr
 	}
 	if t.Secret {
 		return withheld(err)
@@ -161,8 +161,8 @@ func (r *typingRun) pressesEnter(way route) bool {
 	return way == byKeys && strings.Contains(r.Text, "\n")
 }
 
-// tidy removes the traces of pasting, puts the user's keyboard back and, after a success, hides it.
-func (r *typingRun) tidy(ctx context.Context, succeeded bool) (err error) {
+// finish removes the traces of pasting, puts the user's keyboard back and, after a success, hides it.
+func (r *typingRun) finish(ctx context.Context, succeeded bool) (err error) {
 	hide := succeeded && !r.d.options.KeepKeyboard
 	if r.KeepKeyboard != nil {
 		hide = succeeded && !*r.KeepKeyboard

@@ -55,7 +55,7 @@ func readFull(r io.Reader, p []byte) error {
 	return err
 }
 
-// request asks for a service and reads the server's verdict.
+// request asks for a service and reads the server's reply.
 func (c *conn) request(service string) error {
 	if _, err := fmt.Fprintf(c, "%04x%s", len(service), service); err != nil {
 		return err

@@ -78,7 +78,8 @@ func (p *Phone) paste(f *field) {
 }
 
 func (p *Phone) dumpInputMethod(c *shell.Call) {
-	c.Say("Current Input Method Manager state:\n  mCurMethodId=%s\n  mCurId=%[1]s mHaveConnection=true", p.settings[currentKeyboard])
+	keyboard := either(p.quirks.Pinyin && !p.usingADBKeyboard(), "com.google.android.inputmethod.pinyin/.PinyinIME", p.settings[currentKeyboard])
+	c.Say("Current Input Method Manager state:\n  mCurMethodId=%s\n  mCurId=%[1]s mHaveConnection=true", keyboard)
 	c.Say("  mShowRequested=%t mShowExplicitlyRequested=false mShowForced=false mInputShown=%[1]t", p.keyboard)
 	if c.Option("--dump-priority") == "CRITICAL" && p.options.API >= 31 { // the rest comes from the app and the keyboard
 		return

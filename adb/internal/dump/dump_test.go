@@ -164,6 +164,11 @@ func FuzzParsers(f *testing.F) {
 		require.True(t, w.App().In(image.Rectangle{Max: w.Size}))
 		require.GreaterOrEqual(t, w.App().Dy(), w.Size.Y*2/3)
 		_, _ = ParseViews(text)
+		titles, known := SecureWindows(text)
+		require.True(t, known || len(titles) == 0)
+		editor := ParseEditor(text)
+		require.False(t, editor.OtherField(editor))
+		require.True(t, strings.HasSuffix(text, LogSince(text, time.Unix(1e9, 0))))
 		var log CrashLog
 		for line := range strings.Lines(text) {
 			log.Add(line)
