@@ -215,7 +215,7 @@ func (c *chat) turn(m []string) move {
 }
 
 func (c *chat) tapOnce(m []string) move {
-	if len(c.replies) > 0 {
+	if len(c.replies) > 0 || strings.Contains(c.text, "Done for you just now") { // by itself, or from the cache
 		return move{why: "Tapped"}
 	} else if e, _ := c.target(m[1]); e != nil {
 		return tap(e)
