@@ -27,6 +27,7 @@ var (
 	startError     = regexp.MustCompile(`(?m)^(?:Error(?: type \d+\s+Error)?:|Error type|Exception|Security exception|java\.lang\.)(?s:.*)`)
 	startedPackage = regexp.MustCompile(`(?m)^Activity: ([\w.]+)/`)
 	componentLine  = regexp.MustCompile(`(?m)^\s*([\w.]+/\S+)\s*$`)
+	noActivity     = regexp.MustCompile(`No (?:activity|activities) found`)
 	opaqueURL      = regexp.MustCompile(`^(?:tel|sms|smsto|mailto|geo|intent|market):`)
 	// debugTool matches the activities with which libraries add an icon to a debug build.
 	debugTool = regexp.MustCompile(`(?i)leakcanary|blockcanary|chuck|hyperion|dbinspector|flipper|showkase|debug|devtools|devsettings`)
@@ -151,7 +152,7 @@ func (d *Device) activitiesIn(ctx context.Context, pkg, category string) (activi
 				activities = append(activities, m[1])
 			}
 		}
-		if none = strings.Contains(out.text(), "No activit"); err != nil || none || len(activities) > 0 {
+		if none = noActivity.MatchString(out.text()); err != nil || none || len(activities) > 0 {
 			return activities, none, err
 		}
 	}

@@ -67,6 +67,11 @@ func (p *Phone) am(ctx context.Context, c *shell.Call) int {
 		case "force-stop":
 			p.stop(lastArg(c))
 			return 0
+		case "kill":
+			if p.front != lastArg(c) {
+				p.stop(lastArg(c))
+			}
+			return 0
 		case "broadcast":
 			return p.broadcast(c)
 		}
