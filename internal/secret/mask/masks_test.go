@@ -277,6 +277,13 @@ func TestACommandsSecretIsSearchedForOnlyIfItShows(t *testing.T) {
 		u.masks.Sending(u.frame(), []string{card})
 		u.show("Token " + card)
 		u.assertBlanked(u.look(), u.page[0])
+
+		u = newUser(t, u.density)
+		u.masks.Sending(u.frame(), []string{card})
+		u.nextProcess()
+		u.look()
+		u.nextProcess()
+		assert.Empty(t, u.notes[noteName])
 	})
 }
 
@@ -355,4 +362,34 @@ func TestAnUnderlineStays(t *testing.T) {
 	f := paint(screen.FromImage(img, screen.Info{}), []blank{{box: img.Rect, area: img.Rect, dots: 4}})
 	assert.Equal(t, 255, brightness(f, 150, 40))
 	assert.Equal(t, 0, brightness(f, 150, 10))
+}
+
+// BenchmarkHide is the work on this computer for a typing, a scroll and a new page, on a screen 1080 pixels wide.
+func BenchmarkHide(b *testing.B) {
+	for _, name := range []string{"password", "card"} {
+		b.Run(name, func(b *testing.B) {
+			u := newUser(b, 480)
+			field := map[string]*widget{"password": u.password, "card": u.card}[name]
+			for b.Loop() {
+				b.StopTimer()
+				u.showForm()
+				u.masks, u.scroll, field.text = Of(&phone{density: 480, notes: map[string]string{}}, nil), 0, ""
+				before, box := u.frame(), u.box(field)
+				field.text = card
+				frames := []*screen.Frame{u.frame()}
+				u.scroll = 40
+				frames = append(frames, u.frame())
+				u.show("Hello, Ada", "Your orders")
+				next := u.frame()
+				b.StartTimer()
+
+				u.masks.Typing(before, box, []string{card})
+				for _, f := range frames {
+					_, err := u.masks.Hide(b.Context(), f)
+					require.NoError(b, err)
+				}
+				u.masks.HideNow(next)
+			}
+		})
+	}
 }

@@ -168,6 +168,8 @@ func (s *state) note() note {
 	}
 	if len(s.pending) == 0 {
 		n.Page = s.page
+	} else if !s.searching() && !slices.ContainsFunc(s.pending, func(t typing) bool { return !t.command }) {
+		n.Misses = maxMisses - 1 // a command's argument shows at once or never
 	}
 	for _, value := range s.values {
 		n.Shapes = appendNew(n.Shapes, secret.ShapeOf(value))
