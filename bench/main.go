@@ -1,6 +1,7 @@
 // Bench measures the droidscene binary on simulated phones, beside Midscene
 // where Node and adb are installed, and prints Markdown tables. Run it from the
-// repository's root; docs/performance.md explains the method.
+// repository's root. "bench screens FOLDER" scores the replay rules on
+// screenshots instead. docs/performance.md explains the methods.
 package main
 
 import (
@@ -26,10 +27,11 @@ type section struct {
 }
 
 var sections = []section{
-	{"speed", "First and second run", (*bench).speed},
+	{"speed", "Speed", (*bench).speed},
+	{"styles", "Other styles of scenario", (*bench).styles},
 	{"check", "Checking a file", (*bench).check},
 	{"long", "A 500-step scenario", (*bench).long},
-	{"screen", "A large screen", (*bench).screen},
+	{"screen", "Large screens and photos", (*bench).screen},
 	{"cache", "A cache of 5,000 entries", (*bench).cache},
 	{"farm", "64 phones", (*bench).farm},
 	{"soak", "1,000 scenarios", (*bench).soak},
@@ -68,7 +70,7 @@ func run() error {
 	flag.StringVar(&b.binary, "binary", "", "the droidscene to measure (default: build ./cmd/droidscene)")
 	flag.StringVar(&b.profile, "profile", "usb", "the phone's costs: usb, wifi or emulator")
 	flag.IntVar(&b.api, "api", 34, "the phone's API level, 23 to 36")
-	flag.IntVar(&b.rounds, "rounds", 1, "repeat the speed section, and take the run with the median time")
+	flag.IntVar(&b.rounds, "rounds", 1, "repeat the speed, styles and screen sections, and take the run with the median time")
 	flag.BoolVar(&b.scrcpy, "scrcpy", false, "let droidscene use scrcpy-server")
 	flag.BoolVar(&b.midscene, "midscene", true, "run Midscene too, if node, npm and adb are installed")
 	flag.StringVar(&b.peerDir, "midscene-dir", "", "where Midscene is installed (default: in the user's cache folder)")

@@ -14,6 +14,8 @@ import (
 
 const (
 	opening = "android:\ntasks:\n  - name: Book tickets\n    flow:\n"
+	// noWatch is for phones that take no time, where the watch time would hide all else.
+	noWatch = "agent:\n  watchAfterAction: 0\n"
 	// lap books a ticket, from the home screen and back to it.
 	lap = `      - aiTap: the Find trains button
       - aiTap: the Book button for Porto
@@ -37,15 +39,15 @@ func (b *bench) long(ctx context.Context) error {
 	const laps, part = 500 / lapSteps, 100 / lapSteps
 	header("Run", "Steps", "Time a step", "Memory")
 	lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: smallerScreen, Screen: sim.Home})}
-	return b.trial(lab, map[string]string{file: opening + strings.Repeat(lap+checks, laps)}, func(t *trial) error {
-		runs, err := t.twice(ctx, laps, b.droidscene(t, file)...)
-		if err != nil {
-			return err
-		}
-		for i, o := range runs {
-			for from := 0; from < laps; from += 2 * part {
+	return b.trial(lab, map[string]string{file: noWatch + opening + strings.Repeat(lap+checks, laps)}, func(t *trial) error {
+		for _, name := range runNames {
+			o, err := t.run(ctx, laps, b.droidscene(t, file)...)
+			if err != nil {
+				return err
+			}
+			for from := 0; from < laps; from += laps - part {
 				r := o.stretch(max(from, 1), from+part)
-				row(runNames[i], fmt.Sprintf("%d–%d", from*lapSteps+1, (from+part)*lapSteps), millis(r.at/lapSteps), megabytes(r.resident))
+				row(name, fmt.Sprintf("%d–%d", from*lapSteps+1, (from+part)*lapSteps), millis(r.at/lapSteps), megabytes(r.resident))
 			}
 		}
 		return nil
@@ -54,7 +56,7 @@ func (b *bench) long(ctx context.Context) error {
 
 // assertions is a scenario of n different assertions. All such share one cache.
 func assertions(n int) string {
-	lines := []string{"agent:\n  cache:\n    id: shared\n", opening}
+	lines := []string{noWatch, "  cache:\n    id: shared\n", opening}
 	for i := range n {
 		lines = append(lines, fmt.Sprintf("      - aiAssert: the screen does not show \"error %d\"\n", i))
 	}
@@ -68,8 +70,10 @@ func (b *bench) cache(ctx context.Context) error {
 	for _, entries := range []int{replayed, 5000} {
 		lab := sim.Options{Phones: b.phones(1, sim.PhoneOptions{Size: tinyScreen, Screen: sim.Trains})}
 		err := b.trial(lab, map[string]string{"fill.yaml": assertions(entries), file: assertions(replayed)}, func(t *trial) error {
-			if _, err := t.run(ctx, 0, b.droidscene(t, "fill.yaml")...); err != nil {
-				return err
+			for range 2 { // a verdict is replayed once two runs agree on it
+				if _, err := t.run(ctx, 0, b.droidscene(t, "fill.yaml")...); err != nil {
+					return err
+				}
 			}
 			size, err := folderSize(filepath.Join(t.dir, "droidscene_run", "cache"))
 			if err != nil {
@@ -127,7 +131,7 @@ func (b *bench) soak(ctx context.Context) error {
 	header("Scenarios", "Time a scenario", "Memory", "Goroutines", "Sockets")
 	files := map[string]string{}
 	for n := range scenarios {
-		files[fmt.Sprintf("%04d.yaml", n)] = opening + lap
+		files[fmt.Sprintf("%04d.yaml", n)] = noWatch + opening + lap
 	}
 	return b.trial(sim.Options{Phones: b.phones(phones, sim.PhoneOptions{Size: tinyScreen, Screen: sim.Home})}, files, func(t *trial) error {
 		t.env = append(t.env, traceGoroutines)

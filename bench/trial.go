@@ -14,7 +14,7 @@ import (
 	"droidscene/sim"
 )
 
-// A trial is a lab and a working folder, in which a second run finds the first one's cache.
+// A trial is a lab and a working folder, in which each run finds the cache of those before it.
 type trial struct {
 	*sim.Lab
 	dir string
@@ -128,14 +128,5 @@ func (t *trial) verify(bookings int) error {
 	return errors.Join(wrong...)
 }
 
-var runNames = [2]string{"first", "second"}
-
-// twice runs a program with an empty cache, and then with a full one.
-func (t *trial) twice(ctx context.Context, bookings int, command ...string) (runs [2]outcome, err error) {
-	for i := range runs {
-		if runs[i], err = t.run(ctx, bookings, command...); err != nil {
-			break
-		}
-	}
-	return runs, err
-}
+// runNames are the runs that share a cache. An assertion is replayed from the third on.
+var runNames = [...]string{"first", "second", "third"}

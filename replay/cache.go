@@ -215,9 +215,3 @@ func (c *Cache) anyLoaded(test func(line) bool) bool {
 	}
 	return false
 }
-
-// Book is the former name of Cache.
-type Book = Cache
-
-// MaxBookSize is the former name of MaxCacheSize.
-const MaxBookSize = MaxCacheSize

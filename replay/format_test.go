@@ -71,3 +71,18 @@ func replayFormat1(t *testing.T, cache *Cache) (used []*Entry) {
 	assert.Equal(t, image.Rect(16, 383, 76, 415), box)
 	return slices.Concat(verdicts, plans, list, borderless)
 }
+
+func TestFormat2StillReplays(t *testing.T) {
+	t.Parallel()
+	recorded, scrolled := recordedFrame(t, "recorded"), recordedFrame(t, "scrolled")
+	cache := Open(t.Context(), Dir("testdata/format2"), "shop", ReadOnly, func(w string) { t.Error(w) })
+
+	verdict := cache.Lookup(Key("aiAssert"))[0]
+	assert.NoError(t, verdict.Frame.Check(recorded))
+	assert.Error(t, verdict.Frame.Check(scrolled))
+	assert.NoError(t, verdict.Frame.Holds(scrolled, verdict.Anchors, verdict.Live))
+
+	box, err := cache.Lookup(Key("aiTap"))[0].Moves[0].Targets["locate"].Find(scrolled, nil)
+	require.NoError(t, err)
+	assert.Equal(t, image.Rect(192, 307, 252, 343), box)
+}

@@ -144,7 +144,7 @@ func (p *Phone) drawScrolling(c *canvas, pg *page) {
 		c.labelRight("ticker", c.Size.W-margin, y, fmt.Sprintf("Live %02d", p.facts.Captures%100), bold(16, white))
 	}
 
-	body := rect{Y: barBottom, W: c.Size.W, H: p.window().Bottom() - barBottom}
+	body := p.drawContent(c, rect{Y: barBottom, W: c.Size.W, H: p.window().Bottom() - barBottom})
 	c.Clip = body
 	c.control(control{box: body, scroller: &pg.scroll})
 	offset := p.snap(pg.scroll.at())

@@ -89,6 +89,8 @@ const (
 
 // Quirks are ways in which the app differs from its usual self. They can change at any time.
 type Quirks struct {
+	Content Content
+
 	Shift      int    // dp by which a banner pushes each page's content down
 	Reorder    bool   // neighbouring trains swap places
 	Swap       bool   // a dialog's two buttons swap places

@@ -44,11 +44,15 @@ func (c comparison) equal(area image.Rectangle) bool {
 
 // boxes returns a tight box around each group of differing pixels within area, from the top.
 func (c comparison) boxes(area image.Rectangle) Areas {
+	const leap = 12 // cells
 	side := max(1, c.a.Px(cellDP))
 	columns := (area.Dx() + side - 1) / side
 	var cells []bool
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		if c.a.Row(y) == c.b.Row(y) {
+			continue
+		}
+		if (y-area.Min.Y)%side > 0 && c.a.Row(y) == c.a.Row(y-1) && c.b.Row(y) == c.b.Row(y-1) {
 			continue
 		}
 		if cells == nil {
@@ -59,10 +63,14 @@ func (c comparison) boxes(area image.Rectangle) Areas {
 			continue
 		}
 		line := cells[(y-area.Min.Y)/side*columns:][:columns]
-		for i, marked := range line {
-			if !marked {
-				from, to := 4*side*i, min(len(p), 4*side*(i+1))
-				line[i] = c.differ(p[from:to], q[from:to])
+		for first := 0; first < columns; first += leap {
+			if from, to := 4*side*first, min(len(p), 4*side*(first+leap)); p[from:to] == q[from:to] {
+				continue
+			}
+			for i := first; i < min(columns, first+leap); i++ {
+				if from, to := 4*side*i, min(len(p), 4*side*(i+1)); !line[i] {
+					line[i] = c.differ(p[from:to], q[from:to])
+				}
 			}
 		}
 	}

@@ -180,7 +180,7 @@ func (s search) follow() (int, error) {
 	switch {
 	case len(places) == 0:
 		return 0, errGone
-	case len(places) > 1 && s.peers.Empty(), len(identical) > s.around.copies, len(found) > 1:
+	case len(places) > 1 && s.peers.Empty(), len(identical) > 1 && s.around.unique, len(found) > 1:
 		return 0, errAlike
 	case len(found) == 0 && !slices.ContainsFunc(places, s.anchorsStand):
 		return 0, errAnchor

@@ -23,7 +23,7 @@ type surroundings struct {
 	item    tile    // and its label, card, dialog or list item
 	heading tile    // the title bar
 	inBar   bool    // it is in a top or bottom bar: while it has not moved, its row is enough
-	copies  int     // how many places had its row and anchors, its own among them
+	unique  bool    // no other place had its row and anchors
 }
 
 // A layout is a frame seen as lines, cards and panes.

@@ -13,6 +13,7 @@ const (
 	scrollBarThickness = 4
 	scrollBarMinLength = 24
 	scrollBarContrast  = 150 // of 255: it is translucent
+	shadowContrast     = 20  // between its place and what is beside it, where a shadow falls
 	scrollBarTint      = 12  // how much more colourful than its background it may be
 )
 
@@ -60,7 +61,7 @@ func (a axis) shows(bar image.Rectangle) bool {
 	middle, side := (bar.Min.X+bar.Max.X)/2, beside(bar)
 	// The filled part of a progress bar goes on as its track.
 	for _, y := range [...]int{bar.Min.Y - 1, bar.Max.Y} {
-		if image.Pt(middle, y).In(a.turn(a.f.Bounds())) && !alike(a.f, a.at(middle, y), a.at(side, y)) {
+		if image.Pt(middle, y).In(a.turn(a.f.Bounds())) && gap(a.f, a.at(middle, y), a.at(side, y)) > shadowContrast {
 			return false
 		}
 	}

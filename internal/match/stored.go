@@ -144,7 +144,7 @@ type storedTarget struct {
 	Around   tiles           `json:"around,omitempty"`
 	Probes   [][4]int        `json:"probes,omitempty"`
 	InBar    bool            `json:"inBar,omitempty"`
-	Copies   int             `json:"copies,omitempty"`
+	Unique   bool            `json:"unique,omitempty"`
 	Edges    []panelEdge     `json:"edges,omitempty"`
 	Band     *format1.Band   `json:"band,omitempty"`
 }
@@ -161,7 +161,7 @@ func (t Target) MarshalJSON() ([]byte, error) {
 		s.Parts = append(s.Parts, p.whole, p.core)
 	}
 	if a := t.around; a != nil {
-		s.Around, s.InBar, s.Copies, s.Edges = tiles{a.row, a.item, a.heading}, a.inBar, a.copies, t.panels
+		s.Around, s.InBar, s.Unique, s.Edges = tiles{a.row, a.item, a.heading}, a.inBar, a.unique, t.panels
 		for _, p := range a.probes {
 			s.Probes = append(s.Probes, [4]int{p.at.X, p.at.Y, map[bool]int{true: 1}[p.down], p.contrast})
 		}
@@ -181,7 +181,7 @@ func (t *Target) UnmarshalJSON(data []byte) error {
 		t.parts = append(t.parts, part{s.Parts[i-1], s.Parts[i]})
 	}
 	if len(s.Around) == 3 && len(t.parts) > 0 {
-		t.around = &surroundings{row: s.Around[0], item: s.Around[1], heading: s.Around[2], inBar: s.InBar, copies: s.Copies}
+		t.around = &surroundings{row: s.Around[0], item: s.Around[1], heading: s.Around[2], inBar: s.InBar, unique: s.Unique}
 		for _, p := range s.Probes {
 			t.around.probes = append(t.around.probes, probe{image.Pt(p[0], p[1]), p[2] == 1, p[3]})
 		}

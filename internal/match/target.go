@@ -60,7 +60,7 @@ func TargetOf(f *screen.Frame, spot action.Spot) Target {
 		}
 		if spot.Evidence == action.ByLabel && !t.whole {
 			t.around, t.panels = l.surroundings(box, twins), knownPanelEdges(f, l.area)
-			t.around.copies = len(search{Target: t, f: f, clean: clean}.identical())
+			t.around.unique = len(search{Target: t, f: f, clean: clean}.identical()) == 1
 		}
 		return t
 	})
