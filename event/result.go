@@ -57,7 +57,7 @@ type Job struct {
 	Report  Options  `json:"report,omitzero"`
 }
 
-// Options are a scenario's wishes about its report.
+// Options are a scenario's settings for its report.
 type Options struct {
 	Omit           bool   `json:"omit,omitempty"`  // generateReport: false
 	Quiet          bool   `json:"quiet,omitempty"` // autoPrintReportMsg: false

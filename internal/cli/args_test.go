@@ -14,7 +14,7 @@ import (
 // arranged runs a command line up to its action, and spells out what that is given.
 func arranged(line string) (got string, err error) {
 	var help strings.Builder
-	app := (&shell{stdout: &help}).app()
+	app := (&system{stdout: &help}).app()
 	for _, command := range app.Commands {
 		command.OnUsageError, command.Action = nil, withFlags(func(c *cli.Context) error {
 			words := []string{c.Command.Name}
@@ -121,14 +121,14 @@ func TestCompletions(t *testing.T) {
 	} {
 		words := strings.Split(line, " ")
 		last := len(words) - 1
-		require.Equal(t, want, strings.Join(completions(new(shell).commands(), words[:last], words[last]), " "), line)
+		require.Equal(t, want, strings.Join(completions(new(system).commands(), words[:last], words[last]), " "), line)
 	}
 }
 
 func TestTheManualHasEveryCommandAndFlagOfRun(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/cli.md")
 	require.NoError(t, err)
-	for _, name := range commandNames(new(shell).commands()) {
+	for _, name := range commandNames(new(system).commands()) {
 		require.Regexp(t, "`(droidscene )?"+name+`\b`, string(manual))
 	}
 	for _, flag := range runFlags() {

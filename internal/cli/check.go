@@ -10,26 +10,26 @@ import (
 	"droidscene/internal/script"
 )
 
-func (s *shell) check(c *cli.Context) error {
+func (s *system) check(c *cli.Context) error {
 	l, err := s.loadFlagged(c)
 	if err == nil {
-		s.saySound(l)
+		s.printChecked(l)
 	}
 	return err
 }
 
-func (s *shell) saySound(l *loaded) {
+func (s *system) printChecked(l *loaded) {
 	var unset []string
 	for _, scenario := range l.all() {
 		unset = append(unset, scenario.UnsetSecrets...)
 	}
 	if slices.Sort(unset); len(unset) > 0 {
-		s.remark("not set, and needed for a run: %s", strings.Join(slices.Compact(unset), ", "))
+		s.printErr("not set, and needed for a run: %s", strings.Join(slices.Compact(unset), ", "))
 	}
-	s.say("%s checked, no errors", text.Count(len(l.all()), "scenario"))
+	s.printOut("%s checked, no errors", text.Count(len(l.all()), "scenario"))
 }
 
-func (s *shell) schema(*cli.Context) error {
+func (s *system) schema(*cli.Context) error {
 	_, err := s.stdout.Write(script.Schema())
 	return err
 }

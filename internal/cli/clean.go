@@ -14,7 +14,7 @@ import (
 	"droidscene/internal/report/text"
 )
 
-func (s *shell) clean(c *cli.Context) error {
+func (s *system) clean(c *cli.Context) error {
 	if !c.IsSet("older-than") {
 		return errors.New("say what is old, as in: droidscene clean --older-than 30d")
 	}
@@ -32,7 +32,7 @@ func (s *shell) clean(c *cli.Context) error {
 	}
 	for _, entry := range old {
 		if c.Bool("dry-run") {
-			s.say("%s", entry.Path)
+			s.printOut("%s", entry.Path)
 		} else if failed := os.RemoveAll(entry.Path); failed != nil {
 			err = errors.Join(err, failed)
 			continue
@@ -43,7 +43,7 @@ func (s *shell) clean(c *cli.Context) error {
 			reports++
 		}
 	}
-	s.say("%s %s and %s from %s (%.1f MB)", verb, text.Count(records, "record"), text.Count(reports, "report"), s.runDir(), float64(bytes)/1e6)
+	s.printOut("%s %s and %s from %s (%.1f MB)", verb, text.Count(records, "record"), text.Count(reports, "report"), s.runDir(), float64(bytes)/1e6)
 	return failure(err)
 }
 

@@ -34,8 +34,8 @@ func (e exit) Error() string {
 
 func (e exit) Unwrap() error { return e.err }
 
-// A shell is what commands have of the world outside.
-type shell struct {
+// A system is the terminal and the environment that commands run in.
+type system struct {
 	person         *person // nil if no one can be asked
 	stdout, stderr io.Writer
 	getenv         func(string) string
@@ -47,13 +47,13 @@ type shell struct {
 }
 
 // Main runs the command line, given without the program's name, and returns the exit status.
-func Main(args []string) int { return processShell().main(args) }
+func Main(args []string) int { return thisProcess().main(args) }
 
-func processShell() *shell {
-	return &shell{person: personAt(os.Stdin, os.Stderr), stdout: os.Stdout, stderr: os.Stderr, getenv: env.Getenv}
+func thisProcess() *system {
+	return &system{person: personAt(os.Stdin, os.Stderr), stdout: os.Stdout, stderr: os.Stderr, getenv: env.Getenv}
 }
 
-func (s *shell) main(args []string) int {
+func (s *system) main(args []string) int {
 	ctx := interruptible()
 	app := s.app()
 	ordered, err := commandFirst(app.Commands, args)
@@ -66,7 +66,7 @@ func (s *shell) main(args []string) int {
 	return s.finish(ctx, err)
 }
 
-func (s *shell) app() *cli.App {
+func (s *system) app() *cli.App {
 	return &cli.App{
 		Name: "droidscene", HelpName: "droidscene", Version: versionLine(),
 		Usage:     "run scenarios, written in plain words, on Android devices",
@@ -81,7 +81,7 @@ func (s *shell) app() *cli.App {
 }
 
 // finish prints a command's error and returns the exit status.
-func (s *shell) finish(ctx context.Context, err error) int {
+func (s *system) finish(ctx context.Context, err error) int {
 	if err == nil {
 		return suite.ExitPassed
 	}
@@ -96,29 +96,29 @@ func (s *shell) finish(ctx context.Context, err error) int {
 	switch {
 	case chosen.err == nil:
 	case chosen.status == suite.ExitInterrupted && errors.Is(err, context.Canceled):
-		s.remark("droidscene: interrupted")
+		s.printErr("droidscene: interrupted")
 	case hasPlaces: // editors and CI read file:line:column at the start of a line
-		s.remark("%v", err)
+		s.printErr("%v", err)
 	default:
-		s.remark("droidscene: %v", err)
+		s.printErr("droidscene: %v", err)
 	}
 	return chosen.status
 }
 
-// say prints a line of a command's output.
-func (s *shell) say(format string, args ...any) { printClean(s.stdout, format, args...) }
+// printOut prints a line of a command's output.
+func (s *system) printOut(format string, args ...any) { printClean(s.stdout, format, args...) }
 
-// remark prints a line that is not the output: a warning, an error or progress.
-func (s *shell) remark(format string, args ...any) { printClean(s.stderr, format, args...) }
+// printErr prints a line that is not the output: a warning, an error or progress.
+func (s *system) printErr(format string, args ...any) { printClean(s.stderr, format, args...) }
 
 func printClean(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, text.Clean(fmt.Sprintf(format, args...)))
 }
 
-func (s *shell) warn(problems script.Problems) {
+func (s *system) warn(problems script.Problems) {
 	for _, p := range problems {
 		p.Message = "warning: " + p.Message
-		s.remark("%s", p)
+		s.printErr("%s", p)
 	}
 }
 

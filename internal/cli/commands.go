@@ -10,7 +10,7 @@ import (
 	"droidscene/internal/report/stats"
 )
 
-func (s *shell) commands() []*cli.Command {
+func (s *system) commands() []*cli.Command {
 	oneStep := func(own ...cli.Flag) []cli.Flag {
 		return slices.Concat(own, oneDeviceFlags(), optionFlags(), limitFlags(), dotenvFlags())
 	}

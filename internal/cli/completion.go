@@ -38,7 +38,7 @@ if [[ ${funcstack[1]} == _droidscene ]]; then _droidscene "$@"; else compdef _dr
 
 func shells() []string { return slices.Sorted(maps.Keys(completionScripts)) }
 
-func (s *shell) completion(c *cli.Context) error {
+func (s *system) completion(c *cli.Context) error {
 	text, known := completionScripts[strings.ToLower(c.Args().First())]
 	if !known || c.NArg() != 1 {
 		return fmt.Errorf("name one shell: %s", strings.Join(shells(), ", "))
@@ -47,7 +47,7 @@ func (s *shell) completion(c *cli.Context) error {
 	return err
 }
 
-func (s *shell) complete(c *cli.Context) error {
+func (s *system) complete(c *cli.Context) error {
 	if words := c.Args().Slice(); len(words) > 0 {
 		last := len(words) - 1
 		for _, offer := range completions(c.App.Commands, words[:last], strings.TrimPrefix(words[last], "=")) {

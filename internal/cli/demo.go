@@ -15,7 +15,7 @@ import (
 )
 
 // demo runs the example scenario on the simulator. The user's adb, model and .env play no part.
-func (s *shell) demo(c *cli.Context) error {
+func (s *system) demo(c *cli.Context) error {
 	lab, err := sim.Start(sim.Options{Phones: []sim.PhoneOptions{sim.DemoPhone}})
 	if err != nil {
 		return err

@@ -126,7 +126,7 @@ func (d *attached) describe(ctx context.Context) {
 	}
 }
 
-func (s *shell) devices(c *cli.Context) error {
+func (s *system) devices(c *cli.Context) error {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (s *shell) devices(c *cli.Context) error {
 	return s.printDevices(c.Context, servers, c.Bool("json"))
 }
 
-func (s *shell) printDevices(ctx context.Context, servers []*adb.Server, asJSON bool) error {
+func (s *system) printDevices(ctx context.Context, servers []*adb.Server, asJSON bool) error {
 	all, fault := listDevices(ctx, servers)
 	var asking sync.WaitGroup
 	for i := range all {
@@ -153,7 +153,7 @@ func (s *shell) printDevices(ctx context.Context, servers []*adb.Server, asJSON 
 		s.printTable(all, len(servers) > 1)
 	case fault == nil:
 		_, advice := adb.Choose(nil, "")
-		s.remark("%v", advice)
+		s.printErr("%v", advice)
 	}
 	if fault != nil {
 		return exit{suite.ExitUnreachable, fault}
@@ -161,7 +161,7 @@ func (s *shell) printDevices(ctx context.Context, servers []*adb.Server, asJSON 
 	return nil
 }
 
-func (s *shell) printTable(all []attached, withServer bool) {
+func (s *system) printTable(all []attached, withServer bool) {
 	table := tabwriter.NewWriter(s.stdout, 0, 0, 3, ' ', 0)
 	row := func(cells ...string) {
 		if !withServer {
@@ -183,7 +183,7 @@ func (s *shell) printTable(all []attached, withServer bool) {
 	table.Flush()
 	for _, d := range all {
 		if d.Trouble != "" {
-			s.remark("%s", d.Trouble)
+			s.printErr("%s", d.Trouble)
 		}
 	}
 }

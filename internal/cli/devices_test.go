@@ -10,7 +10,7 @@ import (
 )
 
 func TestOnePhoneUnderTwoSerialsNeedsNoChoice(t *testing.T) {
-	w := newWorld(t, sim.PhoneOptions{})
+	w := newWorkspace(t, sim.PhoneOptions{})
 	w.Server.AddAlias(w.Phone, "192.0.2.7:5555")
 	out, err := w.command("tap", "the Railhop icon").CombinedOutput()
 	require.NoError(t, err, string(out))

@@ -19,26 +19,26 @@ import (
 
 // A checkup prints findings, and keeps the exit status that each problem calls for.
 type checkup struct {
-	*shell
+	*system
 	deviceTest bool
 	reports    int // how many device tests have been written up
 	problems   []int
 }
 
-func (k *checkup) ok(format string, args ...any)   { k.say("  ok    "+format, args...) }
-func (k *checkup) note(format string, args ...any) { k.say("  note  "+format, args...) }
+func (k *checkup) ok(format string, args ...any)   { k.printOut("  ok    "+format, args...) }
+func (k *checkup) note(format string, args ...any) { k.printOut("  note  "+format, args...) }
 
 func (k *checkup) problem(status int, err error) {
 	k.problems = append(k.problems, status)
-	k.say("  FAIL  %v", err)
+	k.printOut("  FAIL  %v", err)
 }
 
-func (s *shell) doctor(c *cli.Context) error {
+func (s *system) doctor(c *cli.Context) error {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
-	k := &checkup{shell: s, deviceTest: c.Bool("device-test")}
-	s.say("droidscene %s", versionLine())
+	k := &checkup{system: s, deviceTest: c.Bool("device-test")}
+	s.printOut("droidscene %s", versionLine())
 	checks := []func(*cli.Context){k.scrcpy, k.adb}
 	if !k.deviceTest && !c.Bool("no-model") {
 		checks = append(checks, k.model)
@@ -49,15 +49,15 @@ func (s *shell) doctor(c *cli.Context) error {
 		}
 	}
 	if len(k.problems) > 0 {
-		s.say("\n%s to mend.", text.Count(len(k.problems), "problem"))
+		s.printOut("\n%s to mend.", text.Count(len(k.problems), "problem"))
 		return exit{status: slices.Min(k.problems)}
 	}
-	s.say("\nReady.")
+	s.printOut("\nReady.")
 	return nil
 }
 
 func (k *checkup) scrcpy(c *cli.Context) {
-	k.say("\nscrcpy-server")
+	k.printOut("\nscrcpy-server")
 	// --fix prefers the pinned release to that of an installed scrcpy, which may be older.
 	if path := adb.FindScrcpy(k.getenv); path != "" && (!c.Bool("fix") || k.getenv("SCRCPY_SERVER_PATH") != "") {
 		k.ok("%s", path)
@@ -71,7 +71,7 @@ func (k *checkup) scrcpy(c *cli.Context) {
 }
 
 func (k *checkup) adb(c *cli.Context) {
-	k.say("\nadb")
+	k.printOut("\nadb")
 	servers, err := k.servers(c)
 	if err != nil {
 		k.problem(suite.ExitUsage, err)
@@ -106,7 +106,7 @@ func (k *checkup) adb(c *cli.Context) {
 	for _, d := range all {
 		if len(serials) == 0 || slices.Contains(serials, d.Serial) {
 			d.describe(c.Context)
-			k.say("\ndevice %s", text.Device(event.Device{Serial: d.Serial, Model: d.Model, Release: d.Release, API: d.API}))
+			k.printOut("\ndevice %s", text.Device(event.Device{Serial: d.Serial, Model: d.Model, Release: d.Release, API: d.API}))
 			if err := k.device(c.Context, d); err != nil {
 				k.problem(suite.ExitUnreachable, err)
 			}
@@ -169,7 +169,7 @@ func (k *checkup) device(ctx context.Context, d attached) (err error) {
 }
 
 func (k *checkup) model(c *cli.Context) {
-	k.say("\nmodel")
+	k.printOut("\nmodel")
 	models, err := adapters.FromEnv(k.getenv, nil)
 	if err != nil {
 		k.problem(suite.ExitUsage, err)

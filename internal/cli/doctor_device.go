@@ -54,7 +54,7 @@ func (k *checkup) testDevice(ctx context.Context, d attached) error {
 	if writeErr := atomicfile.WriteBytes(path, []byte(report.String())); writeErr != nil {
 		k.problem(suite.ExitFailed, writeErr)
 	} else {
-		k.say("  For a bug report, attach %s", path)
+		k.printOut("  For a bug report, attach %s", path)
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 	"droidscene/internal/suite"
 )
 
-func (s *shell) eval(c *cli.Context) error {
+func (s *system) eval(c *cli.Context) error {
 	if c.NArg() > 1 {
 		return errors.New("name one folder, or none for the simulated phone's screens")
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestARunOnAWorker(t *testing.T) {
-	w := newWorld(t, sim.PhoneOptions{Screen: sim.Home})
+	w := newWorkspace(t, sim.PhoneOptions{Screen: sim.Home})
 	const token = "farm-token-5521"
 	broker, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true,
 		JetStream: true, StoreDir: t.TempDir(), Authorization: token})

@@ -24,7 +24,7 @@ import (
 const defaultModelConcurrency = 16
 
 // host describes this computer's adb servers, and how scenarios are played on it.
-func (s *shell) host(c *cli.Context) (suite.Host, error) {
+func (s *system) host(c *cli.Context) (suite.Host, error) {
 	servers, err := s.servers(c)
 	return suite.Host{Servers: servers, Stage: play.Stage{
 		Getenv: s.getenv, Gate: gateOf(c), Redactor: secret.NewRedactor(),
@@ -35,7 +35,7 @@ func (s *shell) host(c *cli.Context) (suite.Host, error) {
 	}}, err
 }
 
-func (s *shell) servers(c *cli.Context) ([]*adb.Server, error) {
+func (s *system) servers(c *cli.Context) ([]*adb.Server, error) {
 	usual, err := adb.ServerFromEnv(s.getenv)
 	if s.simulated && err == nil {
 		if c.IsSet("adb") {
@@ -88,9 +88,9 @@ func callsModel(run cli.ActionFunc) cli.ActionFunc {
 func seedOf(c *cli.Context) uint64 { return c.Uint64("seed") }
 
 // runDir holds report/, output/, cache/ and log/.
-func (s *shell) runDir() string { return cmp.Or(s.getenv("MIDSCENE_RUN_DIR"), "droidscene_run") }
+func (s *system) runDir() string { return cmp.Or(s.getenv("MIDSCENE_RUN_DIR"), "droidscene_run") }
 
-func (s *shell) cache() replay.Store { return replay.Dir(filepath.Join(s.runDir(), "cache")) }
+func (s *system) cache() replay.Store { return replay.Dir(filepath.Join(s.runDir(), "cache")) }
 
 func linkOf(c *cli.Context) (fleet.Link, error) {
 	link := fleet.Link{URL: c.String("nats"), Creds: c.String("nats-creds"), NKey: c.String("nats-nkey"),

@@ -10,14 +10,14 @@ import (
 	"droidscene/internal/report/text"
 )
 
-func (s *shell) importCommand() *cli.Command {
+func (s *system) importCommand() *cli.Command {
 	return &cli.Command{Name: "import", Usage: "convert Maestro's flows into scenarios", ArgsUsage: "maestro PATH -o DIR", Action: s.importFlows,
 		Description: "PATH is a flow or a folder. What cannot be converted stays in place, as a step that check refuses.",
 		Flags: []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the scenarios into the folder `DIR` (required)"},
 			switchFlag("", "force", "replace files that are already there")}}
 }
 
-func (s *shell) importFlows(c *cli.Context) error {
+func (s *system) importFlows(c *cli.Context) error {
 	dir := c.String("output")
 	if c.NArg() != 2 || c.Args().First() != "maestro" || dir == "" {
 		return errors.New("write: droidscene import maestro PATH -o DIR")
@@ -43,12 +43,12 @@ func (s *shell) importFlows(c *cli.Context) error {
 	for _, unconverted := range []bool{false, true} {
 		for _, note := range notes {
 			if note.Unconverted == unconverted {
-				s.say("%-13s  %s", map[bool]string{false: "note", true: "not converted"}[unconverted], note)
+				s.printOut("%-13s  %s", map[bool]string{false: "note", true: "not converted"}[unconverted], note)
 			}
 		}
 	}
-	s.say("%s written to %s: %d whole, %d with steps left to write", text.Count(flows, "flow"), dir, whole, flows-whole)
-	s.say("Next: droidscene check %s", dir)
+	s.printOut("%s written to %s: %d whole, %d with steps left to write", text.Count(flows, "flow"), dir, whole, flows-whole)
+	s.printOut("Next: droidscene check %s", dir)
 	if unreadable > 0 {
 		return fmt.Errorf("%s could not be read; see above", text.Count(unreadable, "flow"))
 	}

@@ -28,7 +28,7 @@ var (
 )
 
 // initProject writes a first project, and replaces no file.
-func (s *shell) initProject(c *cli.Context) error {
+func (s *system) initProject(c *cli.Context) error {
 	if c.NArg() > 1 {
 		return errors.New("name one folder, or none for this one")
 	}
@@ -50,18 +50,18 @@ func (s *shell) initProject(c *cli.Context) error {
 	} {
 		path := filepath.Join(dir, file.name)
 		if _, err := os.Lstat(path); err == nil {
-			s.say("kept     %s, which was already there", path)
+			s.printOut("kept     %s, which was already there", path)
 			continue
 		}
 		if err := atomicfile.WriteBytes(path, file.content); err != nil {
 			return err
 		}
-		s.say("created  %s", path)
+		s.printOut("created  %s", path)
 	}
 	if err := s.ignoreInGit(filepath.Join(dir, ".gitignore"), ".env", "junit.xml"); err != nil {
 		return err
 	}
-	s.say("\nWith no phone:  droidscene simulator -- droidscene run scenarios\n" +
+	s.printOut("\nWith no phone:  droidscene simulator -- droidscene run scenarios\n" +
 		"With a phone:   copy .env.example to .env and fill it in, then\n" +
 		"                droidscene doctor\n" +
 		"                droidscene run scenarios")
@@ -69,7 +69,7 @@ func (s *shell) initProject(c *cli.Context) error {
 }
 
 // ignoreInGit adds the names that the file at path does not list yet.
-func (s *shell) ignoreInGit(path string, names ...string) error {
+func (s *system) ignoreInGit(path string, names ...string) error {
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -85,6 +85,6 @@ func (s *shell) ignoreInGit(path string, names ...string) error {
 	if err := atomicfile.WriteBytes(path, append(content, strings.Join(names, "\n")+"\n"...)); err != nil {
 		return err
 	}
-	s.say("added    %s to %s", strings.Join(names, " and "), path)
+	s.printOut("added    %s to %s", strings.Join(names, " and "), path)
 	return nil
 }

@@ -32,7 +32,7 @@ func selectionOf(c *cli.Context) selection {
 	}
 }
 
-// loaded is a selection's files, all of them sound.
+// loaded is a selection's files, all of them valid.
 type loaded struct {
 	batch     script.Batch // zero without a batch file
 	options   script.Options
@@ -41,16 +41,16 @@ type loaded struct {
 }
 
 // loadDotenv reads ./.env, and sets the variables of -e on top of it.
-// Flags beat the batch file's wishes, which are given as defaults.
-func (s *shell) loadDotenv(c *cli.Context, override, debug bool) error {
+// Flags beat the batch file's settings, which are given as defaults.
+func (s *system) loadDotenv(c *cli.Context, override, debug bool) error {
 	settings, err := env.Load(".env", flagOr(c, "dotenv-override", c.Bool, override))
 	if flagOr(c, "dotenv-debug", c.Bool, debug) {
-		s.remark(".env: %s", text.Count(len(settings), "variable"))
+		s.printErr(".env: %s", text.Count(len(settings), "variable"))
 		for _, setting := range settings {
 			if setting.Applied {
-				s.remark(".env: %s is set from the file", setting.Name)
+				s.printErr(".env: %s is set from the file", setting.Name)
 			} else {
-				s.remark(".env: %s is already in the environment, which wins without --dotenv-override", setting.Name)
+				s.printErr(".env: %s is already in the environment, which wins without --dotenv-override", setting.Name)
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func flagOr[T any](c *cli.Context, name string, get func(string) T, otherwise T)
 }
 
 // loadFlagged reads .env and then the files that the command line selects.
-func (s *shell) loadFlagged(c *cli.Context) (*loaded, error) {
+func (s *system) loadFlagged(c *cli.Context) (*loaded, error) {
 	// The batch file may use the variables of .env, and may also say how to read it.
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (s *shell) loadFlagged(c *cli.Context) (*loaded, error) {
 }
 
 // loadBatch reads the batch file, or makes a batch of the patterns alone.
-func (s *shell) loadBatch(chosen selection) (*script.Batch, error) {
+func (s *system) loadBatch(chosen selection) (*script.Batch, error) {
 	if chosen.config != "" {
 		batch, err := script.LoadBatch(chosen.config, script.Options{LookupEnv: env.LookupEnv}, chosen.patterns...)
 		if err == nil {
@@ -117,8 +117,8 @@ func scriptOptions(overrides script.Overrides, flags []string) (script.Options, 
 	return script.Options{LookupEnv: env.LookupEnv, Overrides: overrides}, nil
 }
 
-// loadScenarios reads every file, so that all mistakes show at once. With an error, it returns those that are sound.
-func (s *shell) loadScenarios(chosen selection, batch *script.Batch) (*loaded, error) {
+// loadScenarios reads every file, so that all mistakes show at once. With an error, it returns those that are valid.
+func (s *system) loadScenarios(chosen selection, batch *script.Batch) (*loaded, error) {
 	options, err := scriptOptions(batch.Overrides, chosen.options)
 	l := &loaded{batch: *batch, options: options}
 	if err != nil {

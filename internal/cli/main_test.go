@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"droidscene": func() {
 		adb.PinnedScrcpy = adb.Download{URL: os.Getenv("TEST_SCRCPY_URL"), SHA256: os.Getenv("TEST_SCRCPY_SHA256")}
 		sim.DemoPhone = sim.PhoneOptions{} // small and instant; .ci/run runs the demo as it is
-		s := processShell()
+		s := thisProcess()
 		s.patience, s.grace = loop.Brisk, 50*time.Millisecond
 		os.Exit(s.main(os.Args[1:]))
 	}})
@@ -40,26 +40,26 @@ func isolated(lab *sim.Lab, home string) map[string]string {
 	return vars
 }
 
-// A world is a lab and a folder, for tests that need the process itself.
-type world struct {
+// A workspace is a lab and a folder, for tests that need the process itself.
+type workspace struct {
 	*sim.Lab
 	t   *testing.T
 	dir string
 }
 
-func newWorld(t *testing.T, phones ...sim.PhoneOptions) *world {
+func newWorkspace(t *testing.T, phones ...sim.PhoneOptions) *workspace {
 	t.Parallel()
 	lab, err := sim.Start(sim.Options{Phones: phones})
 	require.NoError(t, err)
 	t.Cleanup(func() { lab.Close() })
-	return &world{lab, t, t.TempDir()}
+	return &workspace{lab, t, t.TempDir()}
 }
 
-func (w *world) write(name, text string) {
+func (w *workspace) write(name, text string) {
 	require.NoError(w.t, os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o644))
 }
 
-func (w *world) read(pattern string) string {
+func (w *workspace) read(pattern string) string {
 	matches, err := filepath.Glob(filepath.Join(w.dir, pattern))
 	require.NoError(w.t, err)
 	require.Len(w.t, matches, 1, pattern)
@@ -68,7 +68,7 @@ func (w *world) read(pattern string) string {
 	return string(text)
 }
 
-func (w *world) command(args ...string) *exec.Cmd {
+func (w *workspace) command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	w.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, "droidscene", args...)
@@ -80,7 +80,7 @@ func (w *world) command(args ...string) *exec.Cmd {
 }
 
 // start runs droidscene with its output going to a file, which can be read meanwhile.
-func (w *world) start(log string, args ...string) *exec.Cmd {
+func (w *workspace) start(log string, args ...string) *exec.Cmd {
 	file, err := os.Create(filepath.Join(w.dir, log))
 	require.NoError(w.t, err)
 	defer file.Close()
@@ -90,12 +90,12 @@ func (w *world) start(log string, args ...string) *exec.Cmd {
 	return command
 }
 
-func (w *world) await(what string, holds func() bool) {
+func (w *workspace) await(what string, holds func() bool) {
 	w.t.Helper()
 	require.Eventually(w.t, holds, time.Minute, 5*time.Millisecond, what)
 }
 
-func (w *world) awaitLine(log, part string) {
+func (w *workspace) awaitLine(log, part string) {
 	w.t.Helper()
 	w.await(part, func() bool {
 		text, _ := os.ReadFile(filepath.Join(w.dir, log))

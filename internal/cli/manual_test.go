@@ -37,7 +37,7 @@ func TestTheWalkthroughAndTheRecipesPass(t *testing.T) {
 		"import maestro maestro -o imported; imported": func(t *testing.T, f sim.Facts) { assert.Equal(t, sim.Home, f.Screen) },
 	} {
 		t.Run(commands, func(t *testing.T) {
-			w := newWorld(t, sim.PhoneOptions{Quirks: sim.Quirks{Offer: strings.Contains(commands, "flaky")}})
+			w := newWorkspace(t, sim.PhoneOptions{Quirks: sim.Quirks{Offer: strings.Contains(commands, "flaky")}})
 			w.write(".env", "PASSWORD=open-sesame\nBACKEND="+backend.URL)
 			for _, page := range []string{"getting-started.md", "recipes.md"} {
 				text, err := os.ReadFile("../../docs/" + page)

@@ -13,15 +13,15 @@ import (
 	"droidscene/internal/play"
 )
 
-func (s *shell) mcp(c *cli.Context) error {
-	b, err := s.bench(c)
+func (s *system) mcp(c *cli.Context) error {
+	setup, err := s.stepSetup(c)
 	if err != nil {
 		return err
 	}
-	b.host.Stage.RunID = play.NewRunID()
-	b.host.Stage.SaveFile = play.SaveUnder(play.FilesDir(s.runDir(), b.host.Stage.RunID))
-	// Standard output belongs to the protocol, so each tool gets a shell that prints into its answer.
-	answering := func(w io.Writer) *shell {
+	setup.host.Stage.RunID = play.NewRunID()
+	setup.host.Stage.SaveFile = play.SaveUnder(play.FilesDir(s.runDir(), setup.host.Stage.RunID))
+	// Standard output belongs to the protocol, so each tool gets a system that prints into its answer.
+	answering := func(w io.Writer) *system {
 		tool := *s
 		tool.person, tool.stdout, tool.stderr = nil, w, w
 		tool.getenv = func(name string) string {
@@ -32,7 +32,7 @@ func (s *shell) mcp(c *cli.Context) error {
 		}
 		return &tool
 	}
-	load := func(tool *shell, paths, tasks []string) (*loaded, error) {
+	load := func(tool *system, paths, tasks []string) (*loaded, error) {
 		chosen := selection{patterns: paths, tasks: tasks, options: c.StringSlice(optionFlag)}
 		batch, err := tool.loadBatch(chosen)
 		if err != nil {
@@ -41,15 +41,15 @@ func (s *shell) mcp(c *cli.Context) error {
 		return tool.loadScenarios(chosen, batch)
 	}
 	err = mcp.Serve(c.Context, mcp.Backend{
-		Version: version(), AllowHost: b.host.Stage.AllowHost,
-		Open: func(ctx context.Context, serial string) (mcp.Phone, error) { return b.open(ctx, serial) },
+		Version: version(), AllowHost: setup.host.Stage.AllowHost,
+		Open: func(ctx context.Context, serial string) (mcp.Phone, error) { return setup.open(ctx, serial) },
 		Devices: func(ctx context.Context, w io.Writer) error {
-			return answering(w).printDevices(ctx, b.host.Servers, false)
+			return answering(w).printDevices(ctx, setup.host.Servers, false)
 		},
 		Check: func(_ context.Context, w io.Writer, paths []string) error {
 			l, err := load(answering(w), paths, nil)
 			if err == nil {
-				answering(w).saySound(l)
+				answering(w).printChecked(l)
 			}
 			return err
 		},
@@ -61,7 +61,7 @@ func (s *shell) mcp(c *cli.Context) error {
 			}
 			for _, sc := range l.all() {
 				for name, place := range sc.HostSteps {
-					if !b.host.Stage.AllowHost {
+					if !setup.host.Stage.AllowHost {
 						return fmt.Errorf("%s: %s acts from this computer, which an MCP client may do only if the server is started with --allow-host", place, name)
 					}
 				}
@@ -70,8 +70,8 @@ func (s *shell) mcp(c *cli.Context) error {
 			if err != nil {
 				return err
 			}
-			r.host.Stage.Gate = b.host.Stage.Gate // the caps are the server's, not each call's
-			r.host.Stage.Redactor = b.host.Stage.Redactor
+			r.host.Stage.Gate = setup.host.Stage.Gate // the caps are the server's, not each call's
+			r.host.Stage.Redactor = setup.host.Stage.Redactor
 			if in.Device != "" {
 				r.plan.Devices = []string{in.Device}
 			}

@@ -13,7 +13,7 @@ import (
 
 // The SDK's client drives the real process, and would stop at a line on standard output that is not the protocol's.
 func TestMCPSession(t *testing.T) {
-	w := newWorld(t, sim.PhoneOptions{}, sim.PhoneOptions{Screen: sim.SignIn})
+	w := newWorkspace(t, sim.PhoneOptions{}, sim.PhoneOptions{Screen: sim.SignIn})
 	const password = `it's "$ecret" 4711`
 	server := w.command("mcp", "--no-animations")
 	server.Env = append(server.Env, "PASSWORD="+password, "GITHUB_ACTIONS=true")

@@ -14,7 +14,7 @@ import (
 )
 
 func TestPauseOnFailureTriesTheEditedStep(t *testing.T) {
-	w := newWorld(t, sim.PhoneOptions{Screen: sim.SignIn})
+	w := newWorkspace(t, sim.PhoneOptions{Screen: sim.SignIn})
 	scenario := func(step string) {
 		w.write("s.yaml", "android:\ntasks:\n  - name: mark\n    flow:\n      - runAdbShell: echo before-the-step\n      - "+step+"\n      - runAdbShell: echo after-the-step\n")
 	}
@@ -22,7 +22,7 @@ func TestPauseOnFailureTriesTheEditedStep(t *testing.T) {
 	keyboard, typing := io.Pipe()
 	reading, screen := io.Pipe()
 	defer typing.Close()
-	s := &shell{person: newPerson(keyboard, screen), stdout: io.Discard, stderr: io.Discard, getenv: func(name string) string {
+	s := &system{person: newPerson(keyboard, screen), stdout: io.Discard, stderr: io.Discard, getenv: func(name string) string {
 		if name == "MIDSCENE_RUN_DIR" {
 			return w.dir
 		}

@@ -58,7 +58,7 @@ func TestAPipeIsNoPerson(t *testing.T) {
 }
 
 func TestATakeOverNeedsAPerson(t *testing.T) {
-	w := newWorld(t)
+	w := newWorkspace(t)
 	w.write(".env", "DROIDSCENE_MODEL_FAMILY=auto-glm-multilingual")
 	takeOver := sim.Reply{Content: `do(action="Take_over", message="solve the captcha")`}
 	w.Model.Script(takeOver)
@@ -71,7 +71,7 @@ func TestATakeOverNeedsAPerson(t *testing.T) {
 	screen, answer := &typist{keys: keys, answers: []string{"y\n"}}, &strings.Builder{}
 	vars := isolated(w.Lab, w.dir)
 	vars["MIDSCENE_MODEL_FAMILY"] = "auto-glm-multilingual"
-	s := &shell{person: newPerson(keyboard, screen), stdout: answer, stderr: screen, patience: loop.Brisk,
+	s := &system{person: newPerson(keyboard, screen), stdout: answer, stderr: screen, patience: loop.Brisk,
 		getenv: func(name string) string { return vars[name] }}
 	require.NoError(t, s.app().RunContext(t.Context(), []string{"droidscene", "do", "open Railhop"}), screen.String())
 	require.Contains(t, screen.String(), "The model asks for you: solve the captcha")

@@ -18,15 +18,15 @@ import (
 	"droidscene/screen"
 )
 
-// A bench is the setting for steps that come without a file: from a command, or over MCP.
-type bench struct {
+// A stepSetup holds the settings for steps that come without a file: from a command, or over MCP.
+type stepSetup struct {
 	host    suite.Host
 	options script.Options
 	serial  string // the one chosen by flags or the environment, if any
 	notice  func(string)
 }
 
-func (s *shell) bench(c *cli.Context) (*bench, error) {
+func (s *system) stepSetup(c *cli.Context) (*stepSetup, error) {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return nil, err
 	}
@@ -39,34 +39,34 @@ func (s *shell) bench(c *cli.Context) (*bench, error) {
 		return nil, err
 	}
 	host, err := s.host(c)
-	return &bench{host: host, options: options, serial: cmp.Or(serials...), notice: func(line string) { s.remark("%s", line) }}, err
+	return &stepSetup{host: host, options: options, serial: cmp.Or(serials...), notice: func(line string) { s.printErr("%s", line) }}, err
 }
 
 // bind checks a step's arguments after replacing their variables. Secrets keep their names, and are returned.
-func (b *bench) bind(def *action.Def, args action.Args) (action.Call, map[string]string, error) {
+func (setup *stepSetup) bind(def *action.Def, args action.Args) (action.Call, map[string]string, error) {
 	secrets := map[string]string{}
-	call, err := script.BindArgs(def, args, b.options, secrets)
+	call, err := script.BindArgs(def, args, setup.options, secrets)
 	return call, secrets, err
 }
 
 // A phone is a locked device with its agent.
 type phone struct {
-	*bench
+	*stepSetup
 	session *play.Session
 	unlock  func()
 }
 
 // open chooses a device, waits for its lock and readies it. An empty serial leaves the choice to the flags.
-func (b *bench) open(ctx context.Context, serial string) (*phone, error) {
-	blank, err := script.Blank(b.options)
+func (setup *stepSetup) open(ctx context.Context, serial string) (*phone, error) {
+	blank, err := script.Blank(setup.options)
 	if err != nil {
 		return nil, err
 	}
-	servers := b.host.Servers
+	servers := setup.host.Servers
 	if blank.ADB != (script.ADB{}) {
 		servers = []*adb.Server{suite.ServerFor(blank, servers[0])}
 	}
-	serial = cmp.Or(serial, b.serial, blank.DeviceID, servers[0].Serial)
+	serial = cmp.Or(serial, setup.serial, blank.DeviceID, servers[0].Serial)
 	all, err := listDevices(ctx, servers, serial)
 	if err != nil {
 		return nil, exit{suite.ExitUnreachable, err}
@@ -75,34 +75,34 @@ func (b *bench) open(ctx context.Context, serial string) (*phone, error) {
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := suite.Lock(ctx, device.server, device.Serial, b.notice)
+	unlock, err := suite.Lock(ctx, device.server, device.Serial, setup.notice)
 	if err != nil {
 		return nil, exit{suite.ExitUnreachable, err}
 	}
-	stage := b.host.Stage
+	stage := setup.host.Stage
 	stage.Server, stage.Serial = device.server, device.Serial
 	session, err := play.Open(ctx, blank, stage)
 	if err != nil {
 		unlock()
 		return nil, failure(err)
 	}
-	return &phone{b, session, unlock}, nil
+	return &phone{setup, session, unlock}, nil
 }
 
 // withDevice opens the chosen device for work that needs no model.
-func (s *shell) withDevice(c *cli.Context, work func(*phone) error) error {
-	b, err := s.bench(c)
+func (s *system) withDevice(c *cli.Context, work func(*phone) error) error {
+	setup, err := s.stepSetup(c)
 	if err != nil {
 		return err
 	}
-	b.host.Stage.Getenv = func(string) string { return "" } // so the model's settings may be wrong
-	p, err := b.open(c.Context, "")
+	setup.host.Stage.Getenv = func(string) string { return "" } // so the model's settings may be wrong
+	p, err := setup.open(c.Context, "")
 	if err != nil {
 		return err
 	}
 	err = work(p)
 	if closeErr := p.Close(); closeErr != nil {
-		s.remark("warning: %v", closeErr)
+		s.printErr("warning: %v", closeErr)
 	}
 	return failure(err)
 }

@@ -15,7 +15,7 @@ import (
 
 // testdata/format1 is a run directory as the first release wrote it. It is never regenerated.
 func TestRecord1AndHistory1StillOpenWhole(t *testing.T) {
-	w := newWorld(t, sim.DemoPhone)
+	w := newWorkspace(t, sim.DemoPhone)
 	require.NoError(t, os.CopyFS(filepath.Join(w.dir, "droidscene_run"), os.DirFS("testdata/format1")))
 	for _, name := range []string{"good.yaml", "bad.yaml"} {
 		w.write(name, w.read("droidscene_run/"+name))

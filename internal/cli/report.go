@@ -11,7 +11,7 @@ import (
 	"droidscene/internal/report/text"
 )
 
-func (s *shell) rebuildReport(c *cli.Context) (err error) {
+func (s *system) rebuildReport(c *cli.Context) (err error) {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s *shell) rebuildReport(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.say("%s", path)
+	s.printOut("%s", path)
 	if merging {
 		junit = cmp.Or(junit, strings.TrimSuffix(path, filepath.Ext(path))+".junit.xml")
 	}
@@ -35,8 +35,8 @@ func (s *shell) rebuildReport(c *cli.Context) (err error) {
 	}
 	sum, err := report.RebuildJUnit(from, junit)
 	if err == nil {
-		s.say("%s", junit)
-		s.remark("%s", text.Tally(sum))
+		s.printOut("%s", junit)
+		s.printErr("%s", text.Tally(sum))
 	}
 	return err
 }

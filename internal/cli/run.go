@@ -26,7 +26,7 @@ type run struct {
 	paused  *loaded // with --pause-on-failure, how to read a file again
 }
 
-func (s *shell) run(c *cli.Context) error {
+func (s *system) run(c *cli.Context) error {
 	l, err := s.loadFlagged(c)
 	if err != nil {
 		return s.notStarted(c, l, err)
@@ -43,7 +43,7 @@ func (s *shell) run(c *cli.Context) error {
 
 // notStarted keeps an earlier run's files from being taken for the results of
 // this one, which err has stopped. l holds the files that could be read, or is nil.
-func (s *shell) notStarted(c *cli.Context, l *loaded, err error) error {
+func (s *system) notStarted(c *cli.Context, l *loaded, err error) error {
 	l = cmp.Or(l, &loaded{})
 	var jobs []event.Job
 	for _, scenario := range l.all() {
@@ -51,13 +51,13 @@ func (s *shell) notStarted(c *cli.Context, l *loaded, err error) error {
 	}
 	outputs := report.Options{RunDir: s.runDir(), JUnit: c.String("junit"), Summary: cmp.Or(c.String("summary"), l.batch.Summary)}
 	if stale := report.NotStarted(outputs, jobs, err); stale != nil {
-		s.remark("warning: an earlier run's results are still there: %v", stale)
+		s.printErr("warning: an earlier run's results are still there: %v", stale)
 	}
 	return err
 }
 
 // prepare settles flags against the batch file, and checks the model settings. It touches no device.
-func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
+func (s *system) prepare(c *cli.Context, l *loaded) (*run, error) {
 	if err := s.checkRunFlags(c); err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
 		return nil, err
 	}
 	if len(chosen) == 0 {
-		s.remark("nothing to run: the flags select none of the %s", text.Count(len(l.scenarios), "scenario"))
+		s.printErr("nothing to run: the flags select none of the %s", text.Count(len(l.scenarios), "scenario"))
 	}
 	l.scenarios = chosen
 	goOn := flagOr(c, "continue-on-error", c.Bool, l.batch.ContinueOnError == nil || *l.batch.ContinueOnError)
@@ -104,7 +104,7 @@ func (s *shell) prepare(c *cli.Context, l *loaded) (*run, error) {
 
 const mostRepeats = 1000
 
-func (s *shell) checkRunFlags(c *cli.Context) error {
+func (s *system) checkRunFlags(c *cli.Context) error {
 	for _, pair := range [][2]string{{"fail-fast", "continue-on-error"}, {"replay-only", "no-cache"}} {
 		if c.Bool(pair[0]) && c.Bool(pair[1]) {
 			return fmt.Errorf("--%s and --%s say opposite things; keep one", pair[0], pair[1])
@@ -137,7 +137,7 @@ func (r *run) useFarm(c *cli.Context, link fleet.Link, l *loaded) error {
 	return nil
 }
 
-func (s *shell) useHost(c *cli.Context, r *run, l *loaded) (err error) {
+func (s *system) useHost(c *cli.Context, r *run, l *loaded) (err error) {
 	if r.host, err = s.host(c); err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (s *shell) useHost(c *cli.Context, r *run, l *loaded) (err error) {
 }
 
 // outputs are those that write no files. With --json, standard output is for machines alone.
-func (s *shell) outputs(c *cli.Context) report.Options {
+func (s *system) outputs(c *cli.Context) report.Options {
 	if c.Bool("json") {
 		return report.Options{Terminal: s.stderr, JSON: s.stdout, Getenv: s.getenv}
 	}
@@ -168,7 +168,7 @@ func (s *shell) outputs(c *cli.Context) report.Options {
 }
 
 // execute runs the plan and writes its results, also when ctx ends.
-func (s *shell) execute(ctx context.Context, r *run) error {
+func (s *system) execute(ctx context.Context, r *run) error {
 	reporter, err := report.Open(r.outputs)
 	if err != nil {
 		return err

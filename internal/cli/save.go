@@ -11,7 +11,7 @@ import (
 )
 
 // save adds a step that passed to a scenario. args are as typed, so that variables stay variables.
-func (s *shell) save(path string, def *action.Def, args action.Args, moves []event.Move, secrets map[string]string) error {
+func (s *system) save(path string, def *action.Def, args action.Args, moves []event.Move, secrets map[string]string) error {
 	typed, err := def.Bind(args)
 	if err != nil {
 		return err
@@ -24,7 +24,7 @@ func (s *shell) save(path string, def *action.Def, args action.Args, moves []eve
 	if err := script.Append(path, name, calls); err != nil {
 		return failure(fmt.Errorf("the step was done but not saved: %w", err))
 	}
-	s.remark("saved %s to %s", text.Count(len(calls), "step"), path)
+	s.printErr("saved %s to %s", text.Count(len(calls), "step"), path)
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 	"droidscene/screen"
 )
 
-func (s *shell) screenshot(c *cli.Context) error {
+func (s *system) screenshot(c *cli.Context) error {
 	if c.NArg() > 1 {
 		return errors.New("name one file")
 	}
@@ -34,7 +34,7 @@ func (s *shell) screenshot(c *cli.Context) error {
 		return err
 	}
 	if frame.Black() {
-		s.remark("warning: the screen is black: a secure window is open, or the display is off")
+		s.printErr("warning: the screen is black: a secure window is open, or the display is off")
 	}
 	var picture bytes.Buffer
 	if err := imaging.Encode(&picture, frame.Image(frame.Bounds()), format); err != nil {
@@ -43,7 +43,7 @@ func (s *shell) screenshot(c *cli.Context) error {
 	if path == "-" {
 		_, err = picture.WriteTo(s.stdout)
 	} else if err = atomicfile.WriteBytes(path, picture.Bytes()); err == nil {
-		s.say("%s", path)
+		s.printOut("%s", path)
 	}
 	return failure(err)
 }

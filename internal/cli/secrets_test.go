@@ -18,7 +18,7 @@ import (
 const secretCard = "4929173650218844"
 
 // withCard runs a command that knows the card number, and returns its exit status.
-func (w *world) withCard(log string, args ...string) int {
+func (w *workspace) withCard(log string, args ...string) int {
 	command := w.command(args...)
 	command.Env = append(command.Env, "CARD_SECRET="+secretCard)
 	printed, _ := command.CombinedOutput()
@@ -26,7 +26,7 @@ func (w *world) withCard(log string, args ...string) int {
 	return command.ProcessState.ExitCode()
 }
 
-func (w *world) assertNoFileHolds(parts ...string) {
+func (w *workspace) assertNoFileHolds(parts ...string) {
 	require.NoError(w.t, filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -42,7 +42,7 @@ func (w *world) assertNoFileHolds(parts ...string) {
 func TestOneScenariosSecretIsInNoOutputOfAnother(t *testing.T) {
 	for _, where := range []string{"here", "on a farm"} {
 		t.Run(where, func(t *testing.T) {
-			w := newWorld(t, sim.PhoneOptions{Screen: sim.Profile})
+			w := newWorkspace(t, sim.PhoneOptions{Screen: sim.Profile})
 			args := []string{"run", "a.yaml", "b.yaml", "--junit", "junit.xml", "--json"}
 			if where == "on a farm" {
 				broker, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir()})
@@ -78,7 +78,7 @@ func TestOneScenariosSecretIsInNoOutputOfAnother(t *testing.T) {
 }
 
 func TestALaterCommandBlanksWhatAnEarlierOneTyped(t *testing.T) {
-	w := newWorld(t, sim.PhoneOptions{Screen: sim.Profile, Quirks: sim.Quirks{EchoCard: true}})
+	w := newWorkspace(t, sim.PhoneOptions{Screen: sim.Profile, Quirks: sim.Quirks{EchoCard: true}})
 	require.Zero(t, w.withCard("do.log", "do", `type "${CARD_SECRET}" into the Card number field`), w.read("do.log"))
 	for _, args := range [][]string{{"tap", "the Back button"}, {"tap", "the My tickets button"}, {"views"}} {
 		require.Zero(t, statusOfProcess(w.start("later.log", args...)), w.read("later.log"))

@@ -22,15 +22,15 @@ tasks:
       - aiAssert: the Railhop icon is visible
 `
 
-// stuck returns a world in which wait.yaml gets as far as its assertion.
-func stuck(t *testing.T) *world {
-	w := newWorld(t)
+// stuck returns a workspace in which wait.yaml gets as far as its assertion.
+func stuck(t *testing.T) *workspace {
+	w := newWorkspace(t)
 	w.write("wait.yaml", waitsForTheModel)
 	w.Model.Intercept(func(sim.Request) sim.Reply { return sim.Reply{Hang: true} })
 	return w
 }
 
-func (w *world) awaitQuestion() {
+func (w *workspace) awaitQuestion() {
 	w.await("a model call", func() bool { return w.Model.Calls() > 0 })
 }
 
@@ -92,7 +92,7 @@ func TestOneStepWaitsForARunsLock(t *testing.T) {
 }
 
 func TestARunOutlivesItsReader(t *testing.T) {
-	w := newWorld(t)
+	w := newWorkspace(t)
 	w.write("wait.yaml", waitsForTheModel)
 	reader, writer, err := os.Pipe()
 	require.NoError(t, err)

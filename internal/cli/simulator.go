@@ -37,7 +37,7 @@ var simulatedFaults = map[string]func(*sim.Quirks){
 func faultNames() []string { return slices.Sorted(maps.Keys(simulatedFaults)) }
 
 // simulator runs a command, by default the user's shell, with simulated phones and a stand-in model.
-func (s *shell) simulator(c *cli.Context) error {
+func (s *system) simulator(c *cli.Context) error {
 	phone, phones := sim.DemoPhone, flagOr(c, "phones", c.Int, 1)
 	if phones < 1 || phones > mostSimulatedPhones {
 		return fmt.Errorf("--phones must be from 1 to %d", mostSimulatedPhones)
@@ -55,8 +55,8 @@ func (s *shell) simulator(c *cli.Context) error {
 			return errors.New("there is no terminal to open a shell on; give a command, as in: droidscene simulator -- droidscene run scenarios")
 		}
 		words = []string{cmp.Or(s.getenv("SHELL"), s.getenv("COMSPEC"), "sh")}
-		s.remark(`In this shell, droidscene uses a simulated phone and model. Type "exit" to leave it.`)
-		defer s.remark("The simulator has stopped.")
+		s.printErr(`In this shell, droidscene uses a simulated phone and model. Type "exit" to leave it.`)
+		defer s.printErr("The simulator has stopped.")
 	}
 	lab, err := sim.Start(sim.Options{Phones: slices.Repeat([]sim.PhoneOptions{phone}, phones)})
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *shell) simulator(c *cli.Context) error {
 }
 
 // joinSimulator switches to the simulator that this process was started under, if any.
-func (s *shell) joinSimulator() error {
+func (s *system) joinSimulator() error {
 	encoded := s.getenv(simulatorVariable)
 	if encoded == "" {
 		return nil
@@ -97,7 +97,7 @@ var deviceOrModelSetting = regexp.MustCompile(`MODEL|OPENAI|ADB|ANDROID|SCRCPY|_
 
 // simulate takes all that chooses a device or a model from settings, so that neither
 // the environment nor .env can lead a simulated run to a real phone or a paid model.
-func (s *shell) simulate(settings map[string]string) {
+func (s *system) simulate(settings map[string]string) {
 	getenv := s.getenv
 	s.simulated, s.getenv = true, func(name string) string {
 		if deviceOrModelSetting.MatchString(name) {

@@ -18,7 +18,7 @@ import (
 // longestHistory is how many results a row of the table shows.
 const longestHistory = 30
 
-func (s *shell) stats(c *cli.Context) error {
+func (s *system) stats(c *cli.Context) error {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (s *shell) stats(c *cli.Context) error {
 	}
 	trends, unreadable := stats.Load(s.runDir(), runs)
 	if unreadable != nil {
-		s.remark("warning: left out: %v", unreadable)
+		s.printErr("warning: left out: %v", unreadable)
 	}
 	if trends.Runs == 0 {
 		return fmt.Errorf("%s holds no results; run some scenarios first", s.runDir())

@@ -16,17 +16,17 @@ import (
 	"droidscene/internal/script"
 )
 
-func (s *shell) do(c *cli.Context) error {
+func (s *system) do(c *cli.Context) error {
 	return s.oneStep(c, action.Act, action.Args{"deepThink": given(c, "deep-think"), "deepLocate": given(c, "deep-locate")})
 }
 
-func (s *shell) tap(c *cli.Context) error {
+func (s *system) tap(c *cli.Context) error {
 	return s.oneStep(c, action.Tap, action.Args{"deepLocate": given(c, "deep-locate")})
 }
 
-func (s *shell) assert(c *cli.Context) error { return s.oneStep(c, action.Assert, action.Args{}) }
+func (s *system) assert(c *cli.Context) error { return s.oneStep(c, action.Assert, action.Args{}) }
 
-func (s *shell) ask(c *cli.Context) error {
+func (s *system) ask(c *cli.Context) error {
 	steps := map[string]string{"string": action.String, "number": action.NumberQuery, "boolean": action.Boolean, "data": action.Query}
 	step, known := steps[strings.ToLower(cmp.Or(c.String("as"), "string"))]
 	if !known {
@@ -44,33 +44,33 @@ func given(c *cli.Context, name string) any {
 }
 
 // oneStep runs a step whose main argument is the command's words. Standard output gets only its result.
-func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
+func (s *system) oneStep(c *cli.Context, name string, args action.Args) error {
 	def, words := action.Builtin.Find(name), strings.Join(c.Args().Slice(), " ")
 	if strings.TrimSpace(words) == "" {
 		return fmt.Errorf("the %s is missing. Use it to %s", strings.ToLower(c.Command.ArgsUsage), c.Command.Usage)
 	}
 	args[def.Main] = words
-	b, err := s.bench(c)
+	setup, err := s.stepSetup(c)
 	if err != nil {
 		return err
 	}
-	call, secrets, err := b.bind(def, args)
+	call, secrets, err := setup.bind(def, args)
 	if err != nil {
 		return err
 	}
-	if err := s.checkModel(b, call); err != nil {
+	if err := s.checkModel(setup, call); err != nil {
 		return err
 	}
 	if c.IsSet("save") && !script.IsYAML(c.String("save")) {
 		return fmt.Errorf("--save needs a scenario file, whose name ends in .yaml, not %q", c.String("save"))
 	}
 
-	done, err := s.perform(c, b, def, args)
+	done, err := s.perform(c, setup, def, args)
 	if err != nil {
 		return err
 	}
 	if !c.Bool("json") && name != action.Assert { // its exit status is its answer
-		s.sayResult(done.Value)
+		s.printResult(done.Value)
 	}
 	if path := c.String("save"); path != "" {
 		return s.save(path, def, args, done.Moves, secrets)
@@ -79,7 +79,7 @@ func (s *shell) oneStep(c *cli.Context, name string, args action.Args) error {
 }
 
 // perform runs the step on the chosen device, shows its progress, and returns its record if it passed.
-func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.Args) (*event.Step, error) {
+func (s *system) perform(c *cli.Context, setup *stepSetup, def *action.Def, args action.Args) (*event.Step, error) {
 	outputs := s.outputs(c)
 	outputs.Terminal = s.stderr
 	reporter, err := report.Open(outputs)
@@ -87,14 +87,14 @@ func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.A
 		return nil, err
 	}
 	var done *event.Step
-	b.host.Stage.Confirm = s.person.confirm(reporter)
-	b.host.Stage.Events = func(e event.Event) {
+	setup.host.Stage.Confirm = s.person.confirm(reporter)
+	setup.host.Stage.Events = func(e event.Event) {
 		if ended, ok := e.Body.(*event.StepEnded); ok {
 			done = &ended.Step
 		}
 		reporter.Sink()(e)
 	}
-	p, err := b.open(c.Context, "")
+	p, err := setup.open(c.Context, "")
 	var closeErr error
 	if err == nil {
 		_, err = p.Do(c.Context, def, args)
@@ -103,11 +103,11 @@ func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.A
 	_, lost := reporter.Close()
 	if done != nil && def.Name == action.Act {
 		for i, move := range done.Moves {
-			s.remark("      %d. %s", i+1, text.Line(move.Label, 200))
+			s.printErr("      %d. %s", i+1, text.Line(move.Label, 200))
 		}
 	}
 	if closeErr != nil {
-		s.remark("warning: %v", closeErr)
+		s.printErr("warning: %v", closeErr)
 	}
 	switch {
 	case err != nil && done != nil:
@@ -121,19 +121,19 @@ func (s *shell) perform(c *cli.Context, b *bench, def *action.Def, args action.A
 }
 
 // checkModel finds out, before a device is touched, whether the settings can serve the call.
-func (s *shell) checkModel(b *bench, call action.Call) error {
-	models, err := adapters.FromEnv(s.getenv, b.host.Stage.Gate)
+func (s *system) checkModel(setup *stepSetup, call action.Call) error {
+	models, err := adapters.FromEnv(s.getenv, setup.host.Stage.Gate)
 	if err == nil && call.Locates() {
 		return models.CanLocate()
 	}
 	return err
 }
 
-func (s *shell) sayResult(value any) {
+func (s *system) printResult(value any) {
 	if answer, isText := value.(string); isText {
-		s.say("%s", answer)
+		s.printOut("%s", answer)
 	} else if value != nil {
 		encoded, _ := json.MarshalIndent(value, "", "  ") // it came from JSON
-		s.say("%s", encoded)
+		s.printOut("%s", encoded)
 	}
 }

@@ -26,7 +26,7 @@ type listedView struct {
 	Bounds      [4]int   `json:"bounds"` // left, top, right, bottom
 }
 
-func (s *shell) views(c *cli.Context) error {
+func (s *system) views(c *cli.Context) error {
 	return s.withDevice(c, func(p *phone) error {
 		if !c.Bool("json") {
 			return p.PrintViews(c.Context, s.stdout)

@@ -12,7 +12,7 @@ import (
 	"droidscene/internal/suite"
 )
 
-func (s *shell) worker(c *cli.Context) error {
+func (s *system) worker(c *cli.Context) error {
 	link, err := linkOf(c)
 	if err != nil {
 		return err
@@ -25,12 +25,12 @@ func (s *shell) worker(c *cli.Context) error {
 		return err
 	}
 	if _, err := adapters.FromEnv(s.getenv, host.Stage.Gate); errors.Is(err, adapters.ErrNotConfigured) {
-		s.remark("warning: no model is set up, so this worker can run only scenarios that need none or bring their own")
+		s.printErr("warning: no model is set up, so this worker can run only scenarios that need none or bring their own")
 	} else if err != nil {
 		return err
 	}
 	err = fleet.Work(c.Context, fleet.Worker{Link: link, Name: c.String("name"), Host: host, Devices: c.StringSlice("device"),
-		Log: func(line string) { s.remark("%s %s", time.Now().Format(time.DateTime), line) }})
+		Log: func(line string) { s.printErr("%s %s", time.Now().Format(time.DateTime), line) }})
 	if err != nil {
 		return exit{suite.ExitStatus(event.Summary{}, err), err}
 	}

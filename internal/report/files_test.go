@@ -139,7 +139,7 @@ func TestReportNames(t *testing.T) {
 	}
 }
 
-func TestScenariosOfOneRunKeepTheirOwnWishes(t *testing.T) {
+func TestScenariosOfOneRunKeepTheirOwnOptions(t *testing.T) {
 	t.Parallel()
 	s := newRun(t, Options{})
 	for file, options := range map[string]event.Options{"plain": {LogFile: "true"}, "named": {FileName: "own", Dump: true}, "private": {Omit: true}} {
