@@ -36,7 +36,7 @@ func (p *player) flow(ctx context.Context, steps []script.Step, then *upcoming) 
 }
 
 func (p *player) step(ctx context.Context, step script.Step, rest *upcoming) *event.Failure {
-	failure := p.admit(ctx, step)
+	failure := p.checkLimits(ctx, step)
 	if failure != nil {
 		return failure
 	}
@@ -62,15 +62,15 @@ func (p *player) step(ctx context.Context, step script.Step, rest *upcoming) *ev
 	return failure
 }
 
-// admit says why a step may not begin, if there is a reason.
-func (p *player) admit(ctx context.Context, step script.Step) *event.Failure {
+// checkLimits says why a step may not begin, if there is a reason.
+func (p *player) checkLimits(ctx context.Context, step script.Step) *event.Failure {
 	switch p.steps++; {
 	case ctx.Err() != nil:
 		return interruption()
 	case p.overdue():
 		return p.timeout(step.Where())
 	case p.steps > mostSteps:
-		return p.faulty(step, fmt.Errorf("the scenario has taken %d steps; lower its repeats", mostSteps))
+		return p.stepFailure(step, fmt.Errorf("the scenario has taken %d steps; lower its repeats", mostSteps))
 	}
 	return nil
 }
@@ -79,8 +79,8 @@ func (p *player) timeout(place event.Place) *event.Failure {
 	return &event.Failure{Cause: event.CauseTimeout, Place: place, Message: fmt.Sprintf("the scenario ran out of time: its timeout is %v", p.limit)}
 }
 
-// faulty is the failure of a step that never reached the agent.
-func (p *player) faulty(step script.Step, err error) *event.Failure {
+// stepFailure is the failure of a step that never reached the agent.
+func (p *player) stepFailure(step script.Step, err error) *event.Failure {
 	place := step.Where()
 	place.Source = p.Agent.Redact(place.Source)
 	return &event.Failure{Cause: event.CauseStep, Message: p.Agent.Redact(err.Error()), Place: place}
@@ -89,8 +89,8 @@ func (p *player) faulty(step script.Step, err error) *event.Failure {
 func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (any, *event.Failure) {
 	call, err := step.Call(p.results)
 	if err != nil {
-		p.results.Spoil(step.Name)
-		return nil, p.faulty(step, err)
+		p.results.MarkFailed(step.Name)
+		return nil, p.stepFailure(step, err)
 	}
 	value, err := p.Agent.Do(ctx, loop.Step{Call: call, Task: p.task, Place: step.Place, Label: step.Label(call),
 		Timeout: p.timeFor(step, call), Next: p.next(step, rest)})
@@ -108,11 +108,11 @@ func (p *player) act(ctx context.Context, step *script.Action, rest *upcoming) (
 		}
 		key, err := p.results.Keep(step.Name, value, isSecret)
 		if err != nil {
-			return nil, cmp.Or(failure, p.faulty(step, err))
+			return nil, cmp.Or(failure, p.stepFailure(step, err))
 		}
 		p.stage.Events.Emit(&event.NamedResult{Name: key, Value: p.results.Values[key]})
 	} else if step.Keep {
-		p.results.Spoil(step.Name)
+		p.results.MarkFailed(step.Name)
 	}
 	return value, failure
 }
@@ -202,14 +202,14 @@ func (p *player) test(ctx context.Context, c *script.Condition) (bool, *event.Fa
 	if c.Ask == nil {
 		holds, err := c.Holds(p.results)
 		if err != nil {
-			return false, p.faulty(c, err)
+			return false, p.stepFailure(c, err)
 		}
 		return holds, nil
 	}
 	value, failure := p.act(ctx, c.Ask, nil)
 	holds, isBool := value.(bool)
 	if failure == nil && !isBool {
-		failure = p.faulty(c, fmt.Errorf("the condition gave %v, not true or false", value))
+		failure = p.stepFailure(c, fmt.Errorf("the condition gave %v, not true or false", value))
 	}
 	return holds, failure
 }
@@ -228,10 +228,10 @@ func (p *player) branch(ctx context.Context, step *script.If, rest *upcoming) *e
 func (p *player) repeat(ctx context.Context, step *script.Repeat, rest *upcoming) *event.Failure {
 	times, err := step.Times(p.results)
 	if err != nil {
-		return p.faulty(step, err)
+		return p.stepFailure(step, err)
 	}
 	for round := 0; step.Stop != nil || round < times; round++ {
-		if failure := p.admit(ctx, step); failure != nil {
+		if failure := p.checkLimits(ctx, step); failure != nil {
 			return failure
 		}
 		var then *upcoming
@@ -241,7 +241,7 @@ func (p *player) repeat(ctx context.Context, step *script.Repeat, rest *upcoming
 				return failure
 			}
 			if round == times {
-				return p.faulty(step, fmt.Errorf("the condition was still %t after round %d", !step.StopOn, times))
+				return p.stepFailure(step, fmt.Errorf("the condition was still %t after round %d", !step.StopOn, times))
 			}
 		case round == times-1:
 			then = rest
@@ -258,13 +258,13 @@ func (p *player) repeat(ctx context.Context, step *script.Repeat, rest *upcoming
 func (p *player) forEach(ctx context.Context, step *script.ForEach, rest *upcoming) *event.Failure {
 	items, err := step.Items(p.results)
 	if err != nil {
-		return p.faulty(step, err)
+		return p.stepFailure(step, err)
 	}
 	if len(items) == 0 {
 		p.stage.notice(step.Place.String() + ": forEach ran no step, since its list is empty")
 	}
 	for i, item := range items {
-		if failure := p.admit(ctx, step); failure != nil {
+		if failure := p.checkLimits(ctx, step); failure != nil {
 			return failure
 		}
 		var then *upcoming

@@ -19,9 +19,9 @@ func inTask(steps string) string {
 }
 
 // marks lists what the steps sent to the phone as "getprop mark.NAME".
-func (th *theatre) marks() func() string {
+func (fx *fixture) marks() func() string {
 	marks := make(chan string, 100)
-	th.Phone.Intercept(func(command string) sim.Fault {
+	fx.Phone.Intercept(func(command string) sim.Fault {
 		if name, ok := strings.CutPrefix(command, "getprop mark."); ok {
 			marks <- name
 		}
@@ -37,9 +37,9 @@ func (th *theatre) marks() func() string {
 }
 
 func TestConditionsAndRounds(t *testing.T) {
-	th := open(t, atHome)
-	marks := th.marks()
-	a := th.play(inTask(`- if: the Map button is visible
+	fx := open(t, atHome)
+	marks := fx.marks()
+	a := fx.play(inTask(`- if: the Map button is visible
   then: [runAdbShell: getprop mark.yes]
   else: [runAdbShell: getprop mark.no]
 - if: {isVisible: Goodbye, name: gone}
@@ -58,43 +58,43 @@ func TestConditionsAndRounds(t *testing.T) {
 	passed(t, a)
 	assert.Equal(t, "yes else twice twice 2 3", marks())
 
-	a = th.play(inTask("- repeat: 2\n  while: true\n  flow: [runAdbShell: getprop mark.round]"))
+	a = fx.play(inTask("- repeat: 2\n  while: true\n  flow: [runAdbShell: getprop mark.round]"))
 	assert.Equal(t, "round round", marks())
 	assert.Equal(t, "the condition was still true after round 2", a.Failure.Message)
 
-	a = th.play(inTask("- {repeat: 10000, flow: [{repeat: 10000, flow: [Finalize]}]}"))
+	a = fx.play(inTask("- {repeat: 10000, flow: [{repeat: 10000, flow: [Finalize]}]}"))
 	assert.Contains(t, a.Failure.Message, "lower its repeats")
 }
 
 func TestAResultThatIsMissingOrStaleFailsItsUser(t *testing.T) {
-	th := open(t, atHome)
-	a := th.play(inTask("- {if: false, then: [{runAdbShell: echo a, name: r}]}\n- runAdbShell: echo ${r}"))
+	fx := open(t, atHome)
+	a := fx.play(inTask("- {if: false, then: [{runAdbShell: echo a, name: r}]}\n- runAdbShell: echo ${r}"))
 	assert.Equal(t, []any{event.Failed, 4}, []any{a.Status, a.Failure.Place.Line})
 	assert.Contains(t, a.Failure.Message, "${r} has no value")
 
-	a = th.play(`tasks:
+	a = fx.play(`tasks:
 - {name: a, continueOnError: true, flow: [{runAdbShell: echo old, name: r}, {runAdbShell: exit 1, name: r}]}
 - {name: b, flow: [runAdbShell: "echo ${r}"]}`)
 	assert.Equal(t, []string{"a failed", "b failed"}, statuses(a))
 }
 
 func TestTextFromTheScreenStaysText(t *testing.T) {
-	th := open(t, sim.PhoneOptions{Screen: sim.Profile})
-	marks := th.marks()
+	fx := open(t, sim.PhoneOptions{Screen: sim.Profile})
+	marks := fx.marks()
 	const scenario = `- {aiString: the Name field, name: shown}
 - runAdbShell: echo "<${shown}>" ${RAILHOP_PASSWORD} | getprop "mark.${shown}"`
 	hostile := `";$(getprop mark.x)'`
-	th.Phone.SetField("Name field", hostile)
-	passed(t, th.play(inTask(scenario)))
+	fx.Phone.SetField("Name field", hostile)
+	passed(t, fx.play(inTask(scenario)))
 	assert.Equal(t, hostile, marks())
 
-	th.Phone.SetField("Name field", "${RAILHOP_PASSWORD}")
-	assert.Equal(t, event.Failed, th.play(inTask(scenario)).Status)
+	fx.Phone.SetField("Name field", "${RAILHOP_PASSWORD}")
+	assert.Equal(t, event.Failed, fx.play(inTask(scenario)).Status)
 	assert.Empty(t, marks())
 }
 
 func TestNextHoldsOnlyWhatIsCertain(t *testing.T) {
-	th := open(t, atHome)
+	fx := open(t, atHome)
 	for steps, want := range map[string][]string{
 		"- ai: a\n- ai: b": {"ai b", "ai later"},
 		"- {aiString: a, name: r}\n- ai: b\n- ai: ${r}":                      {"ai b"},
@@ -108,7 +108,7 @@ func TestNextHoldsOnlyWhatIsCertain(t *testing.T) {
 		"- ai: a\n- {forEach: ${r}, flow: [ai: c]}":                          nil,
 		"- ai: a" + strings.Repeat("\n- ai: b", 2*lookAhead):                 strings.Split(strings.Repeat(",ai b", lookAhead), ",")[1:],
 	} {
-		sc := th.load("before: [{aiString: a, name: r}]\nafter: [ai: later]\n" + inTask(steps))
+		sc := fx.load("before: [{aiString: a, name: r}]\nafter: [ai: later]\n" + inTask(steps))
 		p, flow := player{results: sc.NewResults(script.Run{})}, sc.Tasks[0].Flow
 		_, err := p.results.Keep("r", "old", false)
 		require.NoError(t, err)
@@ -121,8 +121,8 @@ func TestNextHoldsOnlyWhatIsCertain(t *testing.T) {
 }
 
 func TestAGeneralStepTimeoutLeavesRoomForAStepsOwnWait(t *testing.T) {
-	th := open(t, atHome)
-	sc := th.load(inTask("- ai: a\n- sleep: 5s\n- {aiWaitFor: a, timeout: 1m}\n- {aiWaitFor: a, stepTimeout: 2s}\n- aiAssert: a\n- {aiAssert: a, timeout: 9s}\n- aiNumber: a"))
+	fx := open(t, atHome)
+	sc := fx.load(inTask("- ai: a\n- sleep: 5s\n- {aiWaitFor: a, timeout: 1m}\n- {aiWaitFor: a, stepTimeout: 2s}\n- aiAssert: a\n- {aiAssert: a, timeout: 9s}\n- aiNumber: a"))
 	p := player{scenario: sc, stage: Stage{StepTimeout: time.Second}}
 	for i, want := range []time.Duration{1, 6, 61, 2, 6, 10, 3} {
 		step := sc.Tasks[0].Flow[i].(*script.Action)
@@ -133,9 +133,9 @@ func TestAGeneralStepTimeoutLeavesRoomForAStepsOwnWait(t *testing.T) {
 }
 
 func TestOptionalStepsAndRetries(t *testing.T) {
-	th := open(t, atHome)
-	marks := th.marks()
-	passed(t, th.play(inTask(`- {runAdbShell: exit 1, name: r, optional: true}
+	fx := open(t, atHome)
+	marks := fx.marks()
+	passed(t, fx.play(inTask(`- {runAdbShell: exit 1, name: r, optional: true}
 - {runAdbShell: "getprop mark.${r}", optional: true}
 - runAdbShell: getprop mark.${r:-default}
 - {runAdbShell: echo 0, name: n}
@@ -144,7 +144,7 @@ func TestOptionalStepsAndRetries(t *testing.T) {
 - {retry: 0, optional: true, flow: [runAdbShell: exit 1, runAdbShell: getprop mark.no]}`)))
 	assert.Equal(t, "default 1 2", marks())
 	var notes []string
-	for _, step := range bodies[event.StepEnded](th) {
+	for _, step := range bodies[event.StepEnded](fx) {
 		if assert.Nil(t, step.Failure); step.Status == event.Skipped {
 			note, _, _ := strings.Cut(step.Notes[len(step.Notes)-1], ":")
 			notes = append(notes, note)
@@ -152,16 +152,16 @@ func TestOptionalStepsAndRetries(t *testing.T) {
 	}
 	assert.Equal(t, []string{string(optionalStep), string(triedAgain), string(optionalFlow)}, notes)
 
-	a := th.play(inTask("- {retry: 1, flow: [runAdbShell: getprop mark.try; exit 1]}"))
+	a := fx.play(inTask("- {retry: 1, flow: [runAdbShell: getprop mark.try; exit 1]}"))
 	assert.Equal(t, []any{event.Failed, "try try"}, []any{a.Status, marks()})
-	th.Model.Close()
-	assert.Equal(t, event.Errored, th.play(inTask("- {aiAssert: a, optional: true}")).Status)
+	fx.Model.Close()
+	assert.Equal(t, event.Errored, fx.play(inTask("- {aiAssert: a, optional: true}")).Status)
 }
 
 func TestForEachGoesThroughAResult(t *testing.T) {
-	th := open(t, sim.PhoneOptions{Screen: sim.Trains})
-	marks := th.marks()
-	a := th.play(inTask(`- {aiQuery: "the trains, as a list of {city, price}", name: trains}
+	fx := open(t, sim.PhoneOptions{Screen: sim.Trains})
+	marks := fx.marks()
+	a := fx.play(inTask(`- {aiQuery: "the trains, as a list of {city, price}", name: trains}
 - forEach: ${trains}
   flow:
   - if: ${item.city} == ${trains.1.city}
@@ -172,27 +172,27 @@ func TestForEachGoesThroughAResult(t *testing.T) {
 }
 
 func TestAPauseGoesOnWithTheEditedFile(t *testing.T) {
-	th := open(t, atHome)
-	marks := th.marks()
+	fx := open(t, atHome)
+	marks := fx.marks()
 	file := func(second string) string {
 		return "after: [runAdbShell: getprop mark.after]\n" + inTask("- {runAdbShell: getprop mark.first >/dev/null; echo kept, name: r}\n- runAdbShell: "+second+"\n- runAdbShell: getprop mark.third")
 	}
 	edits := []string{"exit 2", "getprop mark.${r}"}
-	th.stage.Pause = func(context.Context, *script.Scenario, *event.Failure) *script.Scenario {
-		edited := th.load(file(edits[0]))
+	fx.stage.Pause = func(context.Context, *script.Scenario, *event.Failure) *script.Scenario {
+		edited := fx.load(file(edits[0]))
 		edits = edits[1:]
 		return edited
 	}
-	a := th.play(file("exit 1"))
+	a := fx.play(file("exit 1"))
 	assert.Equal(t, "first kept third after", marks())
 	assert.Equal(t, []string{"task 1 failed", "after passed"}, statuses(a))
 	assert.Equal(t, event.Failed, a.Status)
 }
 
-func TestStepsOnThisComputerNeedLeave(t *testing.T) {
-	th := open(t, atHome)
-	assert.Contains(t, th.play(inTask("- runHost: [date]")).Failure.Message, "s.yaml:3:5: runHost runs a program on this computer")
-	sc := th.load(inTask("- http: ${URL}"))
+func TestStepsOnThisComputerNeedPermission(t *testing.T) {
+	fx := open(t, atHome)
+	assert.Contains(t, fx.play(inTask("- runHost: [date]")).Failure.Message, "s.yaml:3:5: runHost runs a program on this computer")
+	sc := fx.load(inTask("- http: ${URL}"))
 	assert.NoError(t, Permit(sc, Stage{}))
 	assert.ErrorContains(t, Permit(sc, Stage{Remote: true}), "--allow-host")
 	assert.NoError(t, Permit(sc, Stage{Remote: true, AllowHost: true}))

@@ -19,8 +19,8 @@ import (
 
 const password = "hunter2-$(id)'"
 
-// A theatre is a simulated phone and model, a stage on them, and the events so far.
-type theatre struct {
+// A fixture is a simulated phone and model, a stage on them, and the events so far.
+type fixture struct {
 	*sim.Lab
 	t     *testing.T
 	stage Stage
@@ -30,46 +30,46 @@ type theatre struct {
 	events []event.Event
 }
 
-func open(t *testing.T, phone sim.PhoneOptions) *theatre {
+func open(t *testing.T, phone sim.PhoneOptions) *fixture {
 	t.Parallel()
 	lab, err := sim.Start(sim.Options{Phones: []sim.PhoneOptions{phone}})
 	require.NoError(t, err)
 	t.Cleanup(func() { lab.Close() })
-	th := &theatre{Lab: lab, t: t}
-	th.stage = Stage{Server: adb.NewServer(lab.Server.Addr()), Serial: lab.Phone.Serial(), Getenv: lab.Getenv, Store: replay.Dir(t.TempDir()),
+	fx := &fixture{Lab: lab, t: t}
+	fx.stage = Stage{Server: adb.NewServer(lab.Server.Addr()), Serial: lab.Phone.Serial(), Getenv: lab.Getenv, Store: replay.Dir(t.TempDir()),
 		Device: adb.Options{DropTimeout: 50 * time.Millisecond}, Patience: loop.Brisk,
 		Events: func(e event.Event) {
-			th.mu.Lock()
-			defer th.mu.Unlock()
-			th.events = append(th.events, e)
+			fx.mu.Lock()
+			defer fx.mu.Unlock()
+			fx.events = append(fx.events, e)
 		}}
-	return th
+	return fx
 }
 
 // load reads text as the file s.yaml.
-func (th *theatre) load(text string) *script.Scenario {
-	file := filepath.Join(th.t.TempDir(), "s.yaml")
-	require.NoError(th.t, os.WriteFile(file, []byte(text), 0o666))
-	return th.loadFile("s.yaml", func(string) (string, error) { return file, nil })
+func (fx *fixture) load(text string) *script.Scenario {
+	file := filepath.Join(fx.t.TempDir(), "s.yaml")
+	require.NoError(fx.t, os.WriteFile(file, []byte(text), 0o666))
+	return fx.loadFile("s.yaml", func(string) (string, error) { return file, nil })
 }
 
-func (th *theatre) loadFile(name string, resolve func(string) (string, error)) *script.Scenario {
-	variables := map[string]string{"RAILHOP_PASSWORD": password, "URL": th.Model.URL()}
-	sc, err := script.Load(name, script.Options{Resolve: resolve, Tasks: th.tasks,
+func (fx *fixture) loadFile(name string, resolve func(string) (string, error)) *script.Scenario {
+	variables := map[string]string{"RAILHOP_PASSWORD": password, "URL": fx.Model.URL()}
+	sc, err := script.Load(name, script.Options{Resolve: resolve, Tasks: fx.tasks,
 		LookupEnv: func(name string) (string, bool) { text, ok := variables[name]; return text, ok }})
-	require.NoError(th.t, err)
+	require.NoError(fx.t, err)
 	return sc
 }
 
-func (th *theatre) play(text string) event.Attempt {
-	return Run(th.t.Context(), th.load(text), th.stage)
+func (fx *fixture) play(text string) event.Attempt {
+	return Run(fx.t.Context(), fx.load(text), fx.stage)
 }
 
 // bodies lists the events of one type.
-func bodies[T any](th *theatre) (all []T) {
-	th.mu.Lock()
-	defer th.mu.Unlock()
-	for _, e := range th.events {
+func bodies[T any](fx *fixture) (all []T) {
+	fx.mu.Lock()
+	defer fx.mu.Unlock()
+	for _, e := range fx.events {
 		if body, ok := e.Body.(*T); ok {
 			all = append(all, *body)
 		}

@@ -104,7 +104,7 @@ func Open(ctx context.Context, sc *script.Scenario, stage Stage) (*Session, erro
 		Secrets: sc.Secrets, Contexts: sc.Agent.Contexts, ReplanLimit: sc.Agent.ReplanLimit,
 		WaitAfterAction: sc.Agent.WaitAfterAction, Shrink: sc.Agent.Shrink, UseDeviceTime: sc.Agent.UseDeviceTime,
 		WatchAfterAction: sc.Agent.WatchAfterAction, ShortenSleeps: stage.ShortenSleeps, ReplayOnly: stage.ReplayOnly,
-		AllowHost: stage.AllowHost, ExposeShell: sc.Device.ExposeShellAction != nil && *sc.Device.ExposeShellAction,
+		Redactor: stage.Redactor, AllowHost: stage.AllowHost, ExposeShell: sc.Device.ExposeShellAction != nil && *sc.Device.ExposeShellAction,
 	}
 	for _, rule := range sc.Popups {
 		o.Popups = append(o.Popups, loop.Popup(rule))
@@ -149,9 +149,9 @@ func Models(sc *script.Scenario, getenv func(string) string, gate *adapters.Gate
 	return models, nil
 }
 
-// harmless are the variables that a modelConfig still inherits. It inherits no
+// inherited are the variables that a modelConfig still inherits. It inherits no
 // other, or a scenario could have this computer's key sent to a URL of its own.
-var harmless = []string{"MIDSCENE_REPLANNING_CYCLE_LIMIT", "MIDSCENE_PREFERRED_LANGUAGE", "TZ"}
+var inherited = []string{"MIDSCENE_REPLANNING_CYCLE_LIMIT", "MIDSCENE_PREFERRED_LANGUAGE", "TZ"}
 
 func connectModels(sc *script.Scenario, getenv func(string) string, gate *adapters.Gate) (*adapters.Models, error) {
 	if getenv == nil {
@@ -161,7 +161,7 @@ func connectModels(sc *script.Scenario, getenv func(string) string, gate *adapte
 	if len(sc.ModelConfig) > 0 {
 		inline := env.Prefer(func(name string) string { return sc.ModelConfig[name] })
 		settings = func(name string) string {
-			if text := inline(name); text != "" || !slices.Contains(harmless, name) {
+			if text := inline(name); text != "" || !slices.Contains(inherited, name) {
 				return text
 			}
 			return getenv(name)

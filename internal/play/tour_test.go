@@ -7,7 +7,7 @@ import (
 )
 
 func TestExampleTour(t *testing.T) {
-	th := open(t, sim.PhoneOptions{Quirks: sim.Quirks{Offer: true}})
-	passed(t, th.example("tour.yaml"))
-	assert.Equal(t, []string{"Oslo", "Lisbon", "Porto"}, th.Phone.Facts().Bookings)
+	fx := open(t, sim.PhoneOptions{Quirks: sim.Quirks{Offer: true}})
+	passed(t, fx.example("tour.yaml"))
+	assert.Equal(t, []string{"Oslo", "Lisbon", "Porto"}, fx.Phone.Facts().Bookings)
 }

@@ -34,7 +34,7 @@ type arguments struct {
 
 // action reads a step of the action table. head is the pair of n that names it.
 func (r *reader) action(n *node, head pair) *Action {
-	def, faults := action.Builtin.Find(head.key.text), r.faults
+	def, errorsBefore := action.Builtin.Find(head.key.text), r.errorCount
 	a := arguments{r, &Action{Place: r.place(n), Keep: def.Result, def: def, args: map[string]any{}}, map[string]*node{}}
 	for _, p := range n.pairs {
 		if p != head {
@@ -47,7 +47,7 @@ func (r *reader) action(n *node, head pair) *Action {
 	a.main(head.value)
 	a.finish()
 	r.permit(def, head.key)
-	secret := r.faults == faults && a.check(head.key).Args["secret"] == true
+	secret := r.errorCount == errorsBefore && a.check(head.key).Args["secret"] == true
 	if a.step.Name != "" {
 		r.out.secretResults[a.step.Name] = r.out.secretResults[a.step.Name] || secret
 		r.results[a.step.Name] = r.results[a.step.Name] || secret
@@ -323,7 +323,7 @@ func (a arguments) checkURL() {
 
 // check binds the arguments, with stand-ins for results.
 func (a arguments) check(key *node) action.Call {
-	def, faults, args := a.step.def, a.faults, action.Args{}
+	def, errorsBefore, args := a.step.def, a.errorCount, action.Args{}
 	for _, p := range def.Params {
 		args[p.Name], _ = data.Map(a.step.args[p.Name], func(t template) (any, error) {
 			if t.hasSecret() && !p.Option && (p.Kind == action.Target || def.Model && def.Name != action.Act) {
@@ -340,7 +340,7 @@ func (a arguments) check(key *node) action.Call {
 			}
 		}
 	}
-	if a.checkURL(); a.faults > faults {
+	if a.checkURL(); a.errorCount > errorsBefore {
 		return action.Call{}
 	}
 	call, err := def.Bind(args)

@@ -68,7 +68,7 @@ func LoadBatch(file string, o Options, files ...string) (*Batch, error) {
 			}
 		}
 	}
-	if len(b.Files) == 0 && r.faults == 0 {
+	if len(b.Files) == 0 && r.errorCount == 0 {
 		r.fail(root, `the batch file has no "files"; list its scenarios, folders or globs under that key`)
 	}
 	if b.Setup != "" {

@@ -67,7 +67,7 @@ func (c *Condition) operands() []any {
 
 // condition reads the condition under a key of n.
 func (r *reader) condition(n *node, key string) Condition {
-	c, p, equals, faults := Condition{Place: r.place(n)}, n.find(key), n.get("equals"), r.faults
+	c, p, equals, errorsBefore := Condition{Place: r.place(n)}, n.find(key), n.get("equals"), r.errorCount
 	switch written := p.value; {
 	case written.isMapping() && len(written.pairs) > 0 && equals == nil:
 		c.Ask = r.question(written)
@@ -89,7 +89,7 @@ func (r *reader) condition(n *node, key string) Condition {
 	}
 	if c.Ask != nil {
 		c.Ask.Place, c.Ask.Keep = c.Place, c.Ask.Name != ""
-	} else if r.faults == faults {
+	} else if r.errorCount == errorsBefore {
 		// With results still open, there is nothing to find but a secret.
 		if _, err := c.Holds(nil); err != nil && !errors.Is(err, errNotYet) {
 			r.fail(p.value, "%v", err)
@@ -132,16 +132,16 @@ func isExpression(text string) bool {
 
 // expression checks an expression, and adds the value of each ${…} in it to values. It is nil after a mistake.
 func (r *reader) expression(n *node, values map[string]any) *compute.Expression {
-	faults := r.faults
+	errorsBefore := r.errorCount
 	r.checkBraces(n, quotedText.ReplaceAllString(n.text, ""), false)
 	e, err := compute.Parse(n.text)
 	if err == nil {
 		err = e.CheckWords(values)
 	}
-	if err != nil && r.faults == faults {
+	if err != nil && r.errorCount == errorsBefore {
 		r.fail(n, "%v", err)
 	}
-	if r.faults > faults {
+	if r.errorCount > errorsBefore {
 		return nil
 	}
 	for _, inside := range slices.Compact(slices.Sorted(slices.Values(e.References))) {

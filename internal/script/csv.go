@@ -16,9 +16,9 @@ import (
 
 // table reads the CSV file that at names. Each row is a mapping from the header's names to its cells.
 func (r *reader) table(at *node) []*node {
-	faults := r.faults
+	errorsBefore := r.errorCount
 	name := besideFile(at, r.text(at, keyExamples))
-	if r.faults > faults {
+	if r.errorCount > errorsBefore {
 		return nil
 	}
 	text, found := r.read(at, name)

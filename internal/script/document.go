@@ -21,13 +21,13 @@ import (
 const (
 	largestFile = 4 << 20
 	deepest     = 100
-	// heaviest bounds a scenario once its aliases and flows are written out. A
-	// value weighs 1, and 1 more for each bytesPerWeight of its text.
-	heaviest         = 500_000
-	heaviestExamples = 10 * heaviest // for all the rows of its examples together
-	bytesPerWeight   = 64
-	sourceLines      = 12 // of a step, that its Place keeps
-	longestSource    = 4096
+	// largestScenario bounds a scenario once its aliases and flows are written out. A
+	// value counts as 1, and 1 more for each bytesPerValue of its text.
+	largestScenario = 500_000
+	largestExamples = 10 * largestScenario // for all the rows of its examples together
+	bytesPerValue   = 64
+	sourceLines     = 12 // of a step, that its Place keeps
+	longestSource   = 4096
 )
 
 // A node is a YAML value with its aliases followed. A scalar keeps its text as written.
@@ -39,9 +39,9 @@ type node struct {
 	pairs  []pair
 	place  event.Place
 
-	weight, depth int
-	raw           *yaml.Node
-	lines         []string // of its file
+	valueCount, depth int
+	raw               *yaml.Node
+	lines             []string // of its file
 }
 
 type pair struct{ key, value *node }
@@ -57,7 +57,7 @@ func scalar(text string, place event.Place) *node {
 }
 
 func mappingOf(key, value *node) *node {
-	return &node{kind: yaml.MappingNode, pairs: []pair{{key, value}}, place: key.place, weight: 1 + value.weight}
+	return &node{kind: yaml.MappingNode, pairs: []pair{{key, value}}, place: key.place, valueCount: 1 + value.valueCount}
 }
 
 // find returns the zero pair if the key is absent.
@@ -170,16 +170,16 @@ func (c *converter) convert(raw *yaml.Node, level int) *node {
 			n.kind = 0
 		}
 	}
-	n.weight = 1 + len(n.text)/bytesPerWeight
+	n.valueCount = 1 + len(n.text)/bytesPerValue
 	for _, content := range raw.Content {
 		if c.stopped || level > deepest {
 			n.depth = level
 			break
 		}
 		item := c.convert(content, level+1)
-		n.items, n.weight, n.depth = append(n.items, item), n.weight+item.weight, max(n.depth, item.depth+1)
-		if n.weight > heaviest {
-			return c.stop(n.place, "this holds more than %d values once its aliases are written out; split it", heaviest)
+		n.items, n.valueCount, n.depth = append(n.items, item), n.valueCount+item.valueCount, max(n.depth, item.depth+1)
+		if n.valueCount > largestScenario {
+			return c.stop(n.place, "this holds more than %d values once its aliases are written out; split it", largestScenario)
 		}
 	}
 	if n.depth > deepest {

@@ -26,7 +26,7 @@ type row struct {
 // examples reads the rows, or returns nil if there are none.
 func (r *reader) examples(p pair) []row {
 	var rows []row
-	faults := r.faults
+	errorsBefore := r.errorCount
 	switch {
 	case p.key == nil:
 		return nil
@@ -44,7 +44,7 @@ func (r *reader) examples(p pair) []row {
 			rows = append(rows, row{cells: cells})
 		}
 	}
-	if len(rows) == 0 && r.faults == faults {
+	if len(rows) == 0 && r.errorCount == errorsBefore {
 		r.fail(p.key, `"examples" has no rows, so nothing would be tested; add one`)
 	} else if len(rows) > mostRows {
 		r.fail(p.key, `"examples" has more than %d rows; split it`, mostRows)

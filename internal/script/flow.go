@@ -34,7 +34,7 @@ var (
 func (r *reader) steps(n *node, name string) []Step {
 	var steps []Step
 	for _, item := range r.list(n, name) {
-		if !r.spend(item, 1) {
+		if !r.countSize(item, 1) {
 			break
 		}
 		steps = append(steps, r.step(item)...)
@@ -170,13 +170,13 @@ func (r *reader) branch(n *node) *If {
 
 func (r *reader) repeat(n *node) *Repeat {
 	r.exactly(n, keyRepeat, "while", "until", "equals", "flow")
-	step, times, faults := &Repeat{Place: r.place(n)}, n.find(keyRepeat), r.faults
+	step, times, errorsBefore := &Repeat{Place: r.place(n)}, n.find(keyRepeat), r.errorCount
 	if !times.value.isScalar() {
 		r.fail(times.key, `"repeat" takes the number of rounds, with "flow" beside it`)
 		return step
 	}
 	step.times = r.template(times.value, false)
-	if _, err := step.Times(nil); err != nil && !step.times.hasResult() && r.faults == faults {
+	if _, err := step.Times(nil); err != nil && !step.times.hasResult() && r.errorCount == errorsBefore {
 		r.fail(times.value, "%v", err)
 	}
 	for _, key := range []string{"while", "until"} {

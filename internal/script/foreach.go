@@ -47,7 +47,7 @@ func (f *ForEach) Begin(results *Results, item any) { results.scoped[f.key] = it
 
 func (r *reader) forEach(n *node) []Step {
 	r.exactly(n, keyForEach, "as", "flow")
-	name, faults := cmp.Or(r.text(n.get("as"), "as"), "item"), r.faults
+	name, errorsBefore := cmp.Or(r.text(n.get("as"), "as"), "item"), r.errorCount
 	if !plainWord.MatchString(name) {
 		r.fail(n.get("as"), `"as" names the item, in one word`)
 	}
@@ -60,16 +60,16 @@ func (r *reader) forEach(n *node) []Step {
 	}
 	written := n.find(keyForEach)
 	list := r.data(written.value)
-	if ref, isWhole := wholeReference(written.value.text); isWhole && r.faults == faults { // with or without quotes
+	if ref, isWhole := wholeReference(written.value.text); isWhole && r.errorCount == errorsBefore { // with or without quotes
 		list = r.resolve(written.value, ref)
 	}
 	if t, isText := list.(template); isText && t.isOneResult() && !t.hasSecret() {
-		step := &ForEach{Place: r.place(n), list: t[0], key: scopedMark + strconv.Itoa(r.weight)}
+		step := &ForEach{Place: r.place(n), list: t[0], key: scopedMark + strconv.Itoa(r.valueCount)}
 		step.Flow = round(r, reference{written: "${" + name + "}"}.open([]string{step.key}, false))
 		return []Step{step}
 	}
 	items, isList := list.([]any)
-	if !isList && r.faults == faults {
+	if !isList && r.errorCount == errorsBefore {
 		r.fail(written.key, `"forEach" takes a list, such as [a, b], or a result that is one and is no secret`)
 	}
 	if len(items) == 0 {
@@ -77,7 +77,7 @@ func (r *reader) forEach(n *node) []Step {
 	}
 	var steps []Step
 	for _, item := range items {
-		if r.faults == faults && r.spend(n, 1) {
+		if r.errorCount == errorsBefore && r.countSize(n, 1) {
 			steps = append(steps, round(r, item)...)
 		}
 	}

@@ -20,14 +20,14 @@ func (r *reader) gherkin(n *node) []Step {
 		return nil
 	}
 	var steps []Step
-	matcher, faults, key, titled := gherkin.NewMatcher(gherkin.DialectsBuiltin()), r.faults, "", false
+	matcher, errorsBefore, key, titled := gherkin.NewMatcher(gherkin.DialectsBuiltin()), r.errorCount, "", false
 	for i, written := range strings.Split(text.text, "\n") {
 		line, at := gherkinLine(written), scalar(written, text.place)
 		if text.raw != nil && text.raw.Style&yaml.LiteralStyle != 0 && at.place.Line+i < len(text.lines) {
 			at.place.Line += 1 + i
 			at.place.Column = 1 + max(0, strings.Index(text.lines[at.place.Line-1], strings.TrimSpace(written)))
 		}
-		if !r.spend(at, len(n.pairs)) {
+		if !r.countSize(at, len(n.pairs)) {
 			break
 		}
 		if line.IsEmpty() || line.StartsWith("#") || line.StartsWith("@") {
@@ -54,7 +54,7 @@ func (r *reader) gherkin(n *node) []Step {
 		}
 		steps = append(steps, r.gherkinStep(n, pair{scalar(key, at.place), scalar(token.Text, at.place)}, strings.TrimSpace(written)))
 	}
-	if len(steps) == 0 && r.faults == faults {
+	if len(steps) == 0 && r.errorCount == errorsBefore {
 		r.fail(text, "%s has no steps; begin each line with Given, When, Then, And or But", keyGherkin)
 	}
 	return steps

@@ -45,7 +45,7 @@ func LoadAll(file string, o Options) ([]*Scenario, error) {
 	}
 	r.gather(root)
 	rows := r.examples(root.find(keyExamples))
-	if o.Row > len(rows) && r.faults == 0 {
+	if o.Row > len(rows) && r.errorCount == 0 {
 		r.fail(root.find(keyExamples).key, "there is no example %d", o.Row)
 	}
 	if err := r.err(); err != nil {
@@ -54,7 +54,7 @@ func LoadAll(file string, o Options) ([]*Scenario, error) {
 		rows = rows[o.Row-1 : o.Row]
 	}
 	var all []*Scenario
-	weight := 0
+	valueCount := 0
 	for _, example := range rows {
 		one := newReader(o)
 		one.row, one.documents = &example, r.documents
@@ -65,8 +65,8 @@ func LoadAll(file string, o Options) ([]*Scenario, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if all, weight = append(all, s), weight+one.weight; weight > heaviestExamples {
-			r.fail(root.find(keyExamples).key, "the scenario holds more than %d values once it is written out for every row; use fewer rows", heaviestExamples)
+		if all, valueCount = append(all, s), valueCount+one.valueCount; valueCount > largestExamples {
+			r.fail(root.find(keyExamples).key, "the scenario holds more than %d values once it is written out for every row; use fewer rows", largestExamples)
 			return nil, r.err()
 		}
 	}
@@ -187,7 +187,7 @@ func (r *reader) readBlocks(root *node) (launch *node) {
 
 // tasks reads the tasks, keeps those that were asked for, and returns the names of all.
 func (r *reader) tasks(list pair) (names []string) {
-	faults, total := r.faults, 0
+	errorsBefore, total := r.errorCount, 0
 	for i, n := range r.list(list.value, "tasks") {
 		if n.isNull() {
 			r.warn(n, `an empty task is skipped; remove its "-"`)
@@ -213,7 +213,7 @@ func (r *reader) tasks(list pair) (names []string) {
 		task.Flow = from.requiredSteps(n, "flow", "the task")
 		from.out.Tasks, total = append(from.out.Tasks, task), total+len(task.Flow)
 	}
-	if total == 0 && r.faults == faults {
+	if total == 0 && r.errorCount == errorsBefore {
 		r.fail(list.key, `"tasks" holds no steps, so nothing would be tested; add a task with a "flow"`)
 	}
 	return names
@@ -225,9 +225,9 @@ func (r *reader) popup(n *node) {
 		return
 	}
 	r.exactly(n, keyName, keyIf, "then")
-	faults := r.faults
+	errorsBefore := r.errorCount
 	when, then := r.condition(n, keyIf), r.requiredSteps(n, "then", "the rule")
-	if r.faults > faults {
+	if r.errorCount > errorsBefore {
 		return
 	}
 	if when.Ask == nil {

@@ -16,17 +16,17 @@ import (
 	"droidscene/internal/suggest"
 )
 
-// findings are shared by a reader and its dry copies.
-type findings struct {
+// totals are shared by a reader and its dry copies.
+type totals struct {
 	errors, warnings Problems
-	faults           int // errors found, repeats included
-	weight           int
+	errorCount       int // errors found, repeats included
+	valueCount       int
 }
 
 // A reader turns nodes into a Scenario. It notes each mistake and goes on.
 type reader struct {
 	Options
-	*findings
+	*totals
 	out *Scenario
 
 	declared   map[string]bool // secrets; false once one is used by an option
@@ -50,7 +50,7 @@ func newReader(o Options) *reader {
 	if o.Resolve == nil {
 		o.Resolve = func(name string) (string, error) { return filepath.FromSlash(name), nil }
 	}
-	return &reader{Options: o, findings: &findings{}, out: newScenario(),
+	return &reader{Options: o, totals: &totals{}, out: newScenario(),
 		declared: map[string]bool{}, flows: map[string]*flow{}, results: map[string]bool{},
 		defaults: map[string]*node{}, documents: map[string]*node{}}
 }
@@ -67,7 +67,7 @@ func (r *reader) dryCopy() *reader {
 }
 
 func (r *reader) fail(n *node, format string, args ...any) {
-	r.faults++
+	r.errorCount++
 	r.errors.add(n.place, format, args...)
 }
 
@@ -85,13 +85,13 @@ func (r *reader) err() error {
 	return all.sorted()
 }
 
-// spend counts work against the limit on a scenario's size, and reports whether to go on.
-func (r *reader) spend(n *node, weight int) bool {
-	within := r.weight <= heaviest
-	if r.weight += weight; within && r.weight > heaviest {
-		r.fail(n, "the scenario holds more than %d values once its flows and variables are written out; split it, or use repeat", heaviest)
+// countSize counts work against the limit on a scenario's size, and reports whether to go on.
+func (r *reader) countSize(n *node, valueCount int) bool {
+	within := r.valueCount <= largestScenario
+	if r.valueCount += valueCount; within && r.valueCount > largestScenario {
+		r.fail(n, "the scenario holds more than %d values once its flows and variables are written out; split it, or use repeat", largestScenario)
 	}
-	return r.weight <= heaviest
+	return r.valueCount <= largestScenario
 }
 
 func (r *reader) ignore(key *node, known []string) {
@@ -145,8 +145,8 @@ func (r *reader) mapping(n *node, name string) []pair {
 	if n.isNull() {
 		return nil
 	}
-	if slip := slipOn(n.lines, n.place.Line); !n.isMapping() && slip != "" {
-		r.fail(n, "%s", slip)
+	if typo := typoOn(n.lines, n.place.Line); !n.isMapping() && typo != "" {
+		r.fail(n, "%s", typo)
 	} else if !n.isMapping() {
 		r.fail(n, `%q must be a mapping: indented lines of "key: value"`, name)
 	}
@@ -179,9 +179,9 @@ func value[T any](r *reader, n *node, p action.Param) T {
 	if n.isNull() {
 		return typed
 	}
-	faults := r.faults
+	errorsBefore := r.errorCount
 	tree := r.tree(n)
-	if r.faults > faults {
+	if r.errorCount > errorsBefore {
 		return typed
 	}
 	rendered, err := render(tree, nil)

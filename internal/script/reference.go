@@ -154,7 +154,7 @@ func (r *reader) defaultOf(name string, written *node) any {
 		r.fail(written, "the default of %s uses itself (%s > %[1]s); write a value", name, strings.Join(r.defaulting, " > "))
 		return template{}
 	}
-	if len(r.defaulting) >= deepestCall || !r.spend(written, written.weight) {
+	if len(r.defaulting) >= deepestCall || !r.countSize(written, written.valueCount) {
 		r.fail(written, "defaults use one another too often, or more than %d deep; write values", deepestCall)
 		return template{}
 	}
@@ -168,7 +168,7 @@ func (r *reader) defaultOf(name string, written *node) any {
 
 func (r *reader) missing(n *node, ref reference) {
 	name := ref.path[0]
-	r.faults++
+	r.errorCount++
 	if slices.ContainsFunc(r.errors, func(p Problem) bool { return p.unset == name }) || len(r.errors) >= mostProblems {
 		return
 	}

@@ -30,7 +30,7 @@ type Results struct {
 	scenario *Scenario
 	seed     uint64
 	unnamed  int
-	spoiled  map[string]bool
+	failed   map[string]bool
 	hidden   map[string]any // the secret results
 	scoped   map[string]any // the run's own values, and the item of each forEach
 }
@@ -38,7 +38,7 @@ type Results struct {
 // NewResults starts an attempt's results.
 func (s *Scenario) NewResults(run Run) *Results {
 	r := &Results{Values: map[string]any{}, OnSecret: func(string, string) {}, scenario: s, seed: run.Seed,
-		spoiled: map[string]bool{}, hidden: map[string]any{}, scoped: map[string]any{}}
+		failed: map[string]bool{}, hidden: map[string]any{}, scoped: map[string]any{}}
 	for name, values := range run.values() {
 		r.scoped[scopedMark+name] = values
 	}
@@ -61,12 +61,12 @@ func (r *Results) Keep(name string, value any, secret bool) (string, error) {
 	if delete(r.hidden, name); secret {
 		r.hidden[name], plain = plain, data.Hidden
 	}
-	r.Values[name], r.spoiled[name] = plain, false
+	r.Values[name], r.failed[name] = plain, false
 	return name, nil
 }
 
-// Spoil notes that the step named name has failed, so that later steps do not take an older value for its.
-func (r *Results) Spoil(name string) { r.spoiled[name] = true }
+// MarkFailed notes that the step named name has failed, so that later steps do not take an older value for its.
+func (r *Results) MarkFailed(name string) { r.failed[name] = true }
 
 // isStatus tells the one field of a secret result that is no secret.
 func isStatus(path []string) bool { return len(path) == 2 && path[1] == "status" }
@@ -202,7 +202,7 @@ func (r *Results) value(p piece) (any, error) {
 			value, found = values[name]
 		}
 	}
-	if !found || r.spoiled[name] {
+	if !found || r.failed[name] {
 		return nil, fmt.Errorf("%s has no value: the step named %q did not run, or failed", p.text, name)
 	}
 	for i, field := range fields {

@@ -39,13 +39,13 @@ func (r *reader) reveal(n *node, name string) string {
 	}
 	forSteps, secrets := r.out.Secrets, map[string]string{}
 	r.out.Secrets = secrets
-	faults := r.faults
+	errorsBefore := r.errorCount
 	t := r.template(n, false)
 	r.out.Secrets = forSteps
 
 	var text strings.Builder
 	for _, p := range t {
-		if p.result != nil && !r.dry && r.faults == faults {
+		if p.result != nil && !r.dry && r.errorCount == errorsBefore {
 			r.fail(n, "%q is settled before the run, so it cannot hold %s", name, p.text)
 		} else if variable := strings.Trim(p.text, "${}"); p.secret {
 			p.text, r.declared[variable] = cmp.Or(secrets[variable], forSteps[variable]), false

@@ -45,9 +45,9 @@ func (r *reader) setting(o option, n *node) {
 	case o.secret:
 		store(o.into, r.reveal(n, o.Name))
 	default:
-		faults := r.faults
+		errorsBefore := r.errorCount
 		v := value[any](r, n, o.Param)
-		if v == nil || r.faults > faults {
+		if v == nil || r.errorCount > errorsBefore {
 			return
 		}
 		store(o.into, v)

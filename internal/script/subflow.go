@@ -47,7 +47,7 @@ func (r *reader) gather(root *node) []*node {
 				r.fail(item, "more than %d files are included; merge some", mostIncludes)
 				return files
 			}
-			if included := r.document(item, name, `"flows"`); included != nil && r.spend(item, included.weight) {
+			if included := r.document(item, name, `"flows"`); included != nil && r.countSize(item, included.valueCount) {
 				r.only(included, topKeys()...)
 				files = append(files, included)
 			}
@@ -105,7 +105,7 @@ func (r *reader) runFlow(n *node) []Step {
 	case len(r.calling) >= deepestCall:
 		r.fail(at, "flows run one another more than %d deep; flatten them", deepestCall)
 		return nil
-	case !r.spend(at, f.holder.weight):
+	case !r.countSize(at, f.holder.valueCount):
 		return nil
 	}
 	caller := *r
@@ -116,11 +116,11 @@ func (r *reader) runFlow(n *node) []Step {
 func (r *reader) flowArguments(n *node, f *flow) map[string]any {
 	given, names := map[string]any{}, slices.Sorted(maps.Keys(f.defaults))
 	read := func(from *reader, name string, n *node) {
-		faults := r.faults
+		errorsBefore := r.errorCount
 		if n.isNull() {
 			r.fail(n, `the parameter %q has no value; write "" for empty text`, name)
 		}
-		if given[name] = from.data(n); r.faults > faults {
+		if given[name] = from.data(n); r.errorCount > errorsBefore {
 			given[name] = unknown(name)
 		}
 	}

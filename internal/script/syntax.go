@@ -12,8 +12,8 @@ import (
 	"droidscene/event"
 )
 
-// syntaxCures reword the parser's messages, by a phrase that they contain.
-var syntaxCures = []struct{ phrase, message string }{
+// syntaxMessages reword the parser's messages, by a phrase that they contain.
+var syntaxMessages = []struct{ phrase, message string }{
 	{"UTF", "the file is not UTF-8 text; save it as UTF-8"},
 	{"Unicode character", "the file is not UTF-8 text; save it as UTF-8"},
 	{"control characters", "the file holds a control character; remove it, and save the file as UTF-8 text"},
@@ -31,8 +31,8 @@ var syntaxCures = []struct{ phrase, message string }{
 	{"depth", fmt.Sprintf("this is nested more than %d deep; flatten it", deepest)},
 }
 
-// slips are what typing and pasting do to a line, and the parser cannot name.
-var slips = []struct {
+// typos are what typing and pasting do to a line, and the parser cannot name.
+var typos = []struct {
 	shape   *regexp.Regexp
 	message string
 }{
@@ -42,11 +42,11 @@ var slips = []struct {
 	{regexp.MustCompile(`^[ -]*\w+：`), `this line has the wide colon "："; type ": " in its place`},
 }
 
-// slipOn names the slip on a line, counted from 1, if it has one.
-func slipOn(lines []string, at int) string {
-	for _, slip := range slips {
-		if at > 0 && at <= len(lines) && slip.shape.MatchString(lines[at-1]) {
-			return slip.message
+// typoOn names the typo on a line, counted from 1, if it has one.
+func typoOn(lines []string, at int) string {
+	for _, typo := range typos {
+		if at > 0 && at <= len(lines) && typo.shape.MatchString(lines[at-1]) {
+			return typo.message
 		}
 	}
 	return ""
@@ -58,7 +58,7 @@ func syntaxProblem(name string, lines []string, err error) Problem {
 		return Problem{Place: event.Place{File: name}, Message: "not valid YAML: " + err.Error()}
 	}
 	mark, message := e.Mark, "not valid YAML: "+e.Message
-	for _, cure := range syntaxCures {
+	for _, cure := range syntaxMessages {
 		if strings.Contains(e.Message, cure.phrase) {
 			message = cure.message
 			break
@@ -72,8 +72,8 @@ func syntaxProblem(name string, lines []string, err error) Problem {
 	}
 	// The parser may notice a look-alike character only on the next line.
 	for _, at := range []int{mark.Line, e.ContextMark.Line, mark.Line - 1} {
-		if slip := slipOn(lines, at); slip != "" {
-			return Problem{Place: event.Place{File: name, Line: at, Column: 1}, Message: slip}
+		if typo := typoOn(lines, at); typo != "" {
+			return Problem{Place: event.Place{File: name, Line: at, Column: 1}, Message: typo}
 		}
 	}
 	return Problem{Place: event.Place{File: name, Line: mark.Line, Column: mark.Column}, Message: message}

@@ -114,7 +114,7 @@ func (r *reader) template(n *node, inShell bool) template {
 		return nil
 	}
 	literal(len(n.text))
-	if !r.spend(n, len(t)+size/bytesPerWeight) {
+	if !r.countSize(n, len(t)+size/bytesPerValue) {
 		return nil
 	}
 	return t
@@ -168,7 +168,7 @@ func (r *reader) data(n *node) any {
 		quoted := leaf.raw != nil && leaf.raw.Style&^yaml.FlowStyle != 0
 		if ref, isWhole := wholeReference(leaf.text); isWhole && !quoted {
 			tree := r.resolve(leaf, ref)
-			r.spend(leaf, weigh(tree))
+			r.countSize(leaf, sizeOf(tree))
 			return tree
 		}
 		t := r.template(leaf, false)
@@ -176,15 +176,15 @@ func (r *reader) data(n *node) any {
 	})
 }
 
-func weigh(tree any) (weight int) {
+func sizeOf(tree any) (valueCount int) {
 	_, _ = data.Map(tree, func(t template) (any, error) {
-		weight++
+		valueCount++
 		for _, p := range t {
-			weight += len(p.text) / bytesPerWeight
+			valueCount += len(p.text) / bytesPerValue
 		}
 		return nil, nil
 	})
-	return weight
+	return valueCount
 }
 
 func treeOf(n *node, leaf func(*node) any) any {

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestASlipGetsTheNearestWord(t *testing.T) {
+func TestATypoGetsTheNearestWord(t *testing.T) {
 	known := []string{"install", "uninstall", "assertVisible", "assertNotVisible", "minApi", "maxApi", "index", "deviceId", "no-cache", "name"}
 	for word, want := range map[string]string{"instal": "install", "unistall": "uninstall", "assertNtoVisible": "assertNotVisible", "assertvisible": "assertVisible",
 		"asertVisibel": "assertVisible", "minAPI": "minApi", "maxApl": "maxApi", "indx": "index", "devceId": "deviceId", "nocache": "no-cache", "nme": "name", "zebra": ""} {
