@@ -63,7 +63,7 @@ func toView(value any) (Args, error) {
 
 func checkPattern(text string) error {
 	if _, err := regexp.Compile(text); err != nil {
-		return fmt.Errorf("must be a regular expression: %.200s", err)
+		return fmt.Errorf("must be a regular expression: %.200w", err)
 	}
 	return nil
 }

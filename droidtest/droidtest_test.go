@@ -1,6 +1,11 @@
 package droidtest_test
 
 import (
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
@@ -46,4 +51,33 @@ func TestAMistakeTouchesNoDevice(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	assert.Empty(t, lab.Phone.Facts().Commands)
+}
+
+func TestTheExampleWithABackend(t *testing.T) {
+	lab, o := start(t, sim.PhoneOptions{})
+	orders, backend := make(chan string, 2), http.NewServeMux()
+	backend.HandleFunc("GET /code", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"code": "0%dq7c0de"}`, len(r.URL.Query().Get("user")))
+	})
+	backend.HandleFunc("POST /orders", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		orders <- string(body)
+		w.WriteHeader(http.StatusCreated)
+	})
+	server := httptest.NewServer(backend)
+	defer server.Close()
+	o.Env["BACKEND"] = server.URL
+
+	droidtest.Run(t, "../scenarios/authoring/backend.yaml", o)
+
+	facts := lab.Phone.Facts()
+	assert.ElementsMatch(t, []sim.Login{{Email: "ada+trains@example.com", Password: "022q7c0de"}, {Email: "bo@example.com", Password: "014q7c0de"}}, facts.SignIns)
+	assert.ElementsMatch(t, []string{"Lisbon", "Oslo"}, facts.Bookings)
+	assert.ElementsMatch(t, []string{`{"total":42,"user":"ada+trains@example.com"}`, `{"total":23,"user":"bo@example.com"}`}, []string{<-orders, <-orders})
+	assert.Empty(t, facts.Settings, "the device is put back")
+	require.NoError(t, filepath.WalkDir(o.RunDir, func(path string, _ fs.DirEntry, err error) error {
+		written, _ := os.ReadFile(path)
+		assert.NotContains(t, string(written), "q7c0de", path)
+		return err
+	}))
 }

@@ -75,7 +75,20 @@ func TestScrollingStopsAtTheEndOfTheList(t *testing.T) {
 	err := s.fails(event.CauseNotFound, call("aiTap", "the Book button of Atlantis", "scroll", "down"))
 	assert.ErrorContains(t, err, "the list ended after")
 	assert.Less(t, len(s.Phone.Facts().Strokes)-before, 10)
-	s.fails(event.CauseAssertion, call("assertVisible", "Atlantis", "scroll", "down", "timeout", 0))
+	_ = s.fails(event.CauseAssertion, call("assertVisible", "Atlantis", "scroll", "down", "timeout", 0))
+}
+
+func TestACounterIsNotTakenForAListThatGoesOn(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Trains, Quirks: sim.Quirks{Ticker: true}}})
+	assert.ErrorContains(t, s.fails(event.CauseNotFound, call("aiTap", "the Book button of Atlantis", "scroll", "down")), "the list ended after")
+	assert.Less(t, len(s.Phone.Facts().Strokes), 15)
+}
+
+func TestALongPressAndADoubleTapOnAView(t *testing.T) {
+	t.Parallel()
+	s := on(t, sim.Map)
+	s.must(call("tapOn", "id", "map", "times", 2), call("assertVisible", "double tap"), call("tapOn", "id", "map", "duration", 700), call("assertVisible", "long press"))
 }
 
 func TestRestartStopsTheAppFirst(t *testing.T) {
@@ -90,7 +103,7 @@ func TestDataStepsKeepSecrets(t *testing.T) {
 		if r.URL.Path == "/refused" {
 			http.Error(w, "no such key: "+r.URL.Query().Get("key"), http.StatusForbidden)
 		} else {
-			io.WriteString(w, `{"code": "q7c0de"}`)
+			_, _ = io.WriteString(w, `{"code": "q7c0de"}`)
 		}
 	}))
 	defer server.Close()
@@ -100,8 +113,8 @@ func TestDataStepsKeepSecrets(t *testing.T) {
 	assert.Equal(t, map[string]any{"code": "q7c0de"}, hidden.(loop.SecretResult).Reveal().(map[string]any)["body"])
 	assert.EqualError(t, s.fails(event.CauseStep, call("http", server.URL+"/refused?key=${KEY}")), "the server answered 403 Forbidden, not 2xx: no such key: ${KEY}")
 	s.must(call("assert", `${PIN} > 1 and key == ${KEY}`, "values", action.Args{"key": "Hunter&2"}))
-	s.fails(event.CauseAssertion, call("assert", `${PIN} + 1 == 0 or lower(${KEY}) == ""`))
-	s.fails(event.CauseStep, call("calculate", "${PIN} + 1"))
+	_ = s.fails(event.CauseAssertion, call("assert", `${PIN} + 1 == 0 or lower(${KEY}) == ""`))
+	_ = s.fails(event.CauseStep, call("calculate", "${PIN} + 1"))
 	assert.ErrorContains(t, s.fails(event.CauseStep, call("runHost", []string{"date"})), "AllowHost")
 
 	written, err := json.Marshal(bodies[event.StepEnded](s))

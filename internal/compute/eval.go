@@ -264,9 +264,10 @@ func (ev *evaluator) overList(n *ast.BuiltinNode) (any, error) {
 			kept = append(kept, ev.item)
 		}
 	}
-	if n.Name == "count" {
+	switch n.Name {
+	case "count":
 		return whole(len(kept)), nil
-	} else if n.Name == "map" || n.Name == "filter" {
+	case "map", "filter":
 		return kept, nil
 	}
 	return n.Name != "any", nil

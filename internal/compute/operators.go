@@ -74,7 +74,7 @@ var errEmpty = errors.New("the text to look for is empty, so any text would hold
 func compilePattern(text string) (*regexp.Regexp, error) {
 	pattern, err := regexp.Compile(text)
 	if err != nil {
-		return nil, fmt.Errorf("matches needs a regular expression: %.200s", err)
+		return nil, fmt.Errorf("matches needs a regular expression: %.200w", err)
 	}
 	return pattern, nil
 }

@@ -48,6 +48,11 @@ func (r *reader) action(n *node, head pair) *Action {
 	a.finish()
 	r.permit(def, head.key)
 	secret := r.errorCount == errorsBefore && a.check(head.key).Args["secret"] == true
+	eachPiece(a.step.args, func(p *piece) {
+		if p.secret && p.result != nil {
+			r.out.secretFields[strings.Join(p.result, ".")] = true
+		}
+	})
 	if a.step.Name != "" {
 		r.out.secretResults[a.step.Name] = r.out.secretResults[a.step.Name] || secret
 		r.results[a.step.Name] = r.results[a.step.Name] || secret

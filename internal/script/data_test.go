@@ -58,7 +58,7 @@ func TestMistakesInData(t *testing.T) {
 		"- {tapOn: a, below: {txt: b}}":                                                    `unknown key "txt"`,
 		"- {assertVisible: a, checked: }":                                                  `"checked" has no value`,
 		"- {if: a, then: [ai: b], els: [ai: c]}":                                           `unknown key "els"; did you mean "else"?`,
-		"- {repeat: 2, untill: a, flow: [ai: b]}":                                          `unknown key "untill"`,
+		"- {repeat: 2, untl: a, flow: [ai: b]}":                                          `unknown key "untl"`,
 		"- {if: {isVisible: a, enabld: true}, then: [ai: b]}":                              `unknown key "enabld"`,
 		"- {if: {isVisible: a, optional: true}, then: [ai: b]}":                            `cannot be "optional"`,
 		"- aiAssert: the total is ${EMPTY}":                                                `${EMPTY} is empty, which changes what the step looks for; if that is meant, write ${EMPTY:-}`,
@@ -152,11 +152,12 @@ func TestASecretResultStaysAsItsName(t *testing.T) {
 	s := mustLoad(t, inTask("- {http: 'http://a', name: s, secret: true}\n- {aiString: a, name: r}\n- ai: ${s.status} ${s.body.code}\n- assert: ${s.body.code} > 0\n- ai: ${r}"), nil)
 	results, told := s.NewResults(Run{}), texts{}
 	results.OnSecret = func(name, value string) { told[name] = value }
-	_, err := results.Keep("s", map[string]any{"status": 200, "body": map[string]any{"code": 4711}}, true)
+	_, err := results.Keep("s", map[string]any{"status": 200, "body": map[string]any{"code": 4711, "accessToken": "t0k", "state": "ok"}}, true)
 	require.NoError(t, err)
+	assert.Equal(t, texts{"s.body.code": "4711", "s.body.accessToken": "t0k"}, told)
 	assert.Equal(t, []string{`ai {"prompt":"200 ${s.body.code}"}`, `assert {"expression":"${s.body.code} \u003e 0","values":{"s.body.code":"${s.body.code}"}}`},
 		briefs(t, s.Tasks[0].Flow[2:4], results))
-	assert.Equal(t, []any{texts{"s.body.code": "4711"}, map[string]any{"s": "(secret)"}}, []any{told, results.Values})
+	assert.Equal(t, map[string]any{"s": "(secret)"}, results.Values)
 
 	_, err = results.Keep("r", "${s.body.code}", false)
 	require.NoError(t, err)

@@ -57,7 +57,7 @@ func newReader(o Options) *reader {
 
 func newScenario() *Scenario {
 	return &Scenario{Secrets: map[string]string{}, files: map[string]bool{}, variables: map[string]string{},
-		HostSteps: map[string]event.Place{}, secretResults: map[string]bool{}}
+		HostSteps: map[string]event.Place{}, secretResults: map[string]bool{}, secretFields: map[string]bool{}}
 }
 
 func (r *reader) dryCopy() *reader {

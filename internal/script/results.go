@@ -24,7 +24,7 @@ const scopedMark = "#"
 // Results are the values that the steps of one attempt have yielded.
 type Results struct {
 	Values map[string]any // as JSON gives them
-	// OnSecret is told of each part of a secret result that a step uses, before that step runs.
+	// OnSecret is told of the secrets within secret results, at the latest before a step uses one.
 	OnSecret func(name, value string)
 
 	scenario *Scenario
@@ -59,10 +59,31 @@ func (r *Results) Keep(name string, value any, secret bool) (string, error) {
 		r.unnamed++
 	}
 	if delete(r.hidden, name); secret {
+		r.announce(name, name, plain)
 		r.hidden[name], plain = plain, data.Hidden
 	}
 	r.Values[name], r.failed[name] = plain, false
 	return name, nil
+}
+
+// announce tells OnSecret of the parts of a secret result that a step will use or that are named like a secret,
+// since the app may show or log one at any time. Others, such as "ok", would be taken out of every text.
+func (r *Results) announce(path, key string, value any) {
+	switch v := value.(type) {
+	case map[string]any:
+		for field, inner := range v {
+			r.announce(path+"."+field, field, inner)
+		}
+	case []any:
+		for i, item := range v {
+			r.announce(path+"."+strconv.Itoa(i), key, item)
+		}
+	case string, json.Number:
+		isWhole := path == key || key == "body" // a program's output, or a response, that is plain text
+		if text := strings.TrimRight(fmt.Sprint(v), "\r\n"); text != "" && (isWhole || r.scenario.secretFields[path] || IsSecretName(key)) {
+			r.OnSecret(path, text)
+		}
+	}
 }
 
 // MarkFailed notes that the step named name has failed, so that later steps do not take an older value for its.

@@ -67,7 +67,8 @@ type Scenario struct {
 	files         map[string]bool
 	variables     map[string]string
 	secretResults map[string]bool
-	key           string // tells it from all other scenarios, in every checkout
+	secretFields  map[string]bool // the parts of those that steps use, such as login.body.code
+	key           string          // tells it from all other scenarios, in every checkout
 	random        bool
 	looksAtViews  bool
 	views         struct { // defaults of the view steps

@@ -38,7 +38,7 @@ func TestSecretsArriveWhole(t *testing.T) {
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&body))
 		got = []string{r.Method, r.Header.Get("Content-Type"), r.URL.Path, r.URL.Query().Get("t"), r.URL.Query().Get("q"), r.Header.Get("X-Key"), body.Key[0]}
 		w.Header().Set("X-Id", "7")
-		io.WriteString(w, "\ufeff"+`{"id": 12345678901234567890}`)
+		_, _ = io.WriteString(w, "\ufeff"+`{"id": 12345678901234567890}`)
 	}, "/u/${TOKEN}?t=${TOKEN}&q=a é", action.Args{"headers": action.Args{"X-Key": "${TOKEN}"}, "json": action.Args{"key": []any{"${TOKEN}"}}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"POST", "application/json", "/u/" + token, token, "a é", token, token}, got)
@@ -54,7 +54,7 @@ func TestStatusesAndBodies(t *testing.T) {
 		_, err := send(t, gone, "/", action.Args{"status": status})
 		assert.NoError(t, err, status)
 	}
-	_, err = send(t, func(w http.ResponseWriter, _ *http.Request) { w.Write(make([]byte, largestBody+1)) }, "/", action.Args{})
+	_, err = send(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, largestBody+1)) }, "/", action.Args{})
 	assert.ErrorContains(t, err, "larger than 8 MiB")
 	_, err = send(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "/", action.Args{"timeout": 20})
 	assert.ErrorContains(t, err, "did not answer within 20ms")
