@@ -74,7 +74,10 @@ tasks:
 
 func TestAFailureEndsTheTasksButNotTheAfterHook(t *testing.T) {
 	fx := open(t, atHome)
-	fx.Phone.Log("main", 'I', "app", "typed 2580 and "+password)
+	fx.Model.Intercept(func(sim.Request) sim.Reply { // only what is logged during the attempt is kept
+		fx.Phone.Log("main", 'I', "app", "typed 2580 and "+password)
+		return sim.Reply{}
+	})
 	a := fx.play(strings.Replace(threeTasks, "%", "false", 1))
 	assert.Equal(t, []string{"first failed", "second skipped", "after passed"}, statuses(a))
 	assert.Equal(t, []any{event.Failed, false, event.CauseAssertion, "s.yaml:7:5"}, []any{a.Status, a.Partial, a.Failure.Cause, a.Failure.Place.String()})
