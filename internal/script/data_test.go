@@ -58,7 +58,7 @@ func TestMistakesInData(t *testing.T) {
 		"- {tapOn: a, below: {txt: b}}":                                                    `unknown key "txt"`,
 		"- {assertVisible: a, checked: }":                                                  `"checked" has no value`,
 		"- {if: a, then: [ai: b], els: [ai: c]}":                                           `unknown key "els"; did you mean "else"?`,
-		"- {repeat: 2, untl: a, flow: [ai: b]}":                                          `unknown key "untl"`,
+		"- {repeat: 2, untl: a, flow: [ai: b]}":                                            `unknown key "untl"`,
 		"- {if: {isVisible: a, enabld: true}, then: [ai: b]}":                              `unknown key "enabld"`,
 		"- {if: {isVisible: a, optional: true}, then: [ai: b]}":                            `cannot be "optional"`,
 		"- aiAssert: the total is ${EMPTY}":                                                `${EMPTY} is empty, which changes what the step looks for; if that is meant, write ${EMPTY:-}`,
