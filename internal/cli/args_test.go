@@ -87,6 +87,7 @@ func TestBadArguments(t *testing.T) {
 		"a.yaml --device=":        "--device must be given a value",
 		"--retry -1 a.yaml":       `--retry must be a whole number, 0 or more, not "-1"`,
 		"run --timeout 30 a.yaml": `--timeout must be a time with its unit, such as 30s or 5m, not "30"`,
+		"--files a.yaml ":         "--files must be given a value",
 		"a.yaml --json=maybe":     "--json must be true or false",
 	} {
 		_, err := arranged(line)

@@ -103,13 +103,16 @@ func readFlag(flags []cli.Flag, words []string) (givenFlag, error) {
 	if isOption {
 		return givenFlag{optionFlag, []string{name + "=" + value}, found.words}, nil
 	}
-	value, err := checkValue(flag, value, negated)
-	if err != nil {
-		return found, fmt.Errorf("--%s must be %w", name, err)
+	values := []string{value}
+	if found.name = name; name == "files" {
+		values, found.words = append(values, following...), found.words+len(following)
 	}
-	found.name, found.values = name, []string{value}
-	if name == "files" {
-		found.values, found.words = append(found.values, following...), found.words+len(following)
+	for _, value := range values {
+		value, err := checkValue(flag, value, negated)
+		if err != nil {
+			return found, fmt.Errorf("--%s must be %w", name, err)
+		}
+		found.values = append(found.values, value)
 	}
 	return found, nil
 }
