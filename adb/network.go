@@ -98,7 +98,7 @@ func (d *Device) SetNetwork(ctx context.Context, wifi, mobile bool) error {
 	}
 	radios = slices.DeleteFunc(radios, func(r radio) bool { return r.on == r.wanted })
 	// An emulator's adb does not go through its simulated radios.
-	if OverNetwork(d.serial) && !d.props.Emulator && slices.ContainsFunc(radios, func(r radio) bool { return r.on }) {
+	if !onCable(d.serial) && !d.props.Emulator && slices.ContainsFunc(radios, func(r radio) bool { return r.on }) {
 		return fmt.Errorf("cannot switch a network off: adb reaches %s over the network, and would lose it; connect it with a cable", d.serial)
 	}
 	kind, err := d.connection(ctx)

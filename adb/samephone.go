@@ -22,9 +22,14 @@ func OverNetwork(serial string) bool {
 	return IsNetworkSerial(serial) || strings.Contains(serial, "._adb")
 }
 
+// onCable is false for "emulator-N" too, which is adb's name for whatever answers on certain local ports.
+func onCable(serial string) bool {
+	return !OverNetwork(serial) && !strings.HasPrefix(serial, "emulator-")
+}
+
 // MayBeSame reports whether two endpoints could lead to one phone, going by their listings alone.
 func (e Endpoint) MayBeSame(other Endpoint) bool {
-	if e.Server.Addr == other.Server.Addr && (e.Serial == other.Serial || !OverNetwork(e.Serial) && !OverNetwork(other.Serial)) {
+	if e.Server.Addr == other.Server.Addr && (e.Serial == other.Serial || onCable(e.Serial) && onCable(other.Serial)) {
 		return false
 	}
 	return e.Model == other.Model || e.Model == "" || other.Model == ""

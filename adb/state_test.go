@@ -96,7 +96,7 @@ func TestWhatCannotBeDoneIsAnErrorThatSaysSo(t *testing.T) {
 
 func TestTheNetworkThatCarriesADBIsNeverCut(t *testing.T) {
 	t.Parallel()
-	for _, serial := range []string{"192.0.2.7:5555", "127.0.0.1:5555", "adb-R58M-aB3dE9._adb-tls-connect._tcp"} {
+	for _, serial := range []string{"192.0.2.7:5555", "127.0.0.1:5555", "emulator-5556", "adb-R58M-aB3dE9._adb-tls-connect._tcp"} {
 		phone, d := open(t, sim.PhoneOptions{Serial: serial}, adb.Options{})
 		assert.ErrorContains(t, d.SetNetwork(t.Context(), false, false), "connect it with a cable")
 		assert.NoError(t, d.SetNetwork(t.Context(), true, true))

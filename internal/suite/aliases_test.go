@@ -53,6 +53,14 @@ func TestOnePhoneIsOneDevice(t *testing.T) {
 	}
 }
 
+func TestOneEmulatorOnTwoPortsIsOneDevice(t *testing.T) {
+	t.Parallel()
+	rack := NewRack(t, Phones("emulator-5554", "emulator-5558")...)
+	rack.AddAlias(rack.Phones[0], "emulator-5556")
+	_, results := run(t, suite.Plan{Scenarios: Marks(t, "x"), EachDevice: true}, rack)
+	assert.Equal(t, []string{"x passed @emulator-5554", "x passed @emulator-5558"}, Brief(results))
+}
+
 func TestPhonesThatShareASerialNumberAreStillTwo(t *testing.T) {
 	t.Parallel()
 	rack := NewRack(t, Phones("192.0.2.7:5555", "192.0.2.8:5555")...)
