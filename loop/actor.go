@@ -8,6 +8,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/event"
+	"droidscene/internal/clock"
 	"droidscene/internal/crash"
 	"droidscene/internal/observe"
 	"droidscene/internal/prefetch"
@@ -32,7 +33,7 @@ type actor struct {
 	observer observe.Observer
 	finder   target.Finder
 	memory   *reuse.Memory
-	model    *prefetch.Prefetcher
+	calls    *prefetch.Prefetcher
 	crashes  *crash.Monitor
 	log      *steplog.Log
 	scroll   performFunc // for a target that is to be scrolled to
@@ -48,8 +49,8 @@ type actor struct {
 // search is the usual search for a call's targets: the model's, for as long as they may still come.
 func (a *actor) search(call action.Call) target.Search {
 	w := a.observer.Watcher
-	deadline := slices.MaxFunc([]time.Time{w.RetryEnds(), w.From().Add(a.patience.Grace)}, time.Time.Compare)
-	return target.Search{Call: call, Names: call.Targets(), Deadline: deadline, Last: true}
+	deadline := clock.Latest(w.RetryEnds(), w.From().Add(a.patience.Grace))
+	return target.Search{Call: call, Names: call.Targets(), Deadline: deadline, AskAhead: true}
 }
 
 // act runs a step that is a single action.
@@ -62,7 +63,7 @@ func (a *actor) act(ctx context.Context, search target.Search, perform performFu
 	m := &move{call: search.Call}
 	keep, err := a.aim(ctx, search, m)
 	if err == nil {
-		err = a.perform(ctx, m, perform)
+		err = a.carryOut(ctx, m, perform)
 	}
 	if err != nil {
 		return m.value, err
@@ -70,7 +71,7 @@ func (a *actor) act(ctx context.Context, search target.Search, perform performFu
 	keep()
 	if s, ok := a.observer.Present(); ok {
 		p, _ := a.observer.Quick(s)
-		a.model.Ahead(ctx, p, nil)
+		a.calls.Ahead(ctx, p, nil)
 	}
 	return m.value, nil
 }
@@ -127,8 +128,8 @@ func (a *actor) aim(ctx context.Context, search target.Search, m *move) (keep fu
 	return func() { a.memory.Record(entries, &replay.Entry{Moves: []replay.Move{memo}}) }, nil
 }
 
-// perform carries out an aimed move, and puts it in the step's record.
-func (a *actor) perform(ctx context.Context, m *move, perform performFunc) error {
+// carryOut performs an aimed move, and puts it in the step's record.
+func (a *actor) carryOut(ctx context.Context, m *move, perform performFunc) error {
 	m.record.Name, m.record.Label, m.record.Args = m.call.Name(), m.call.String(), m.call.PlainArgs()
 	m.record.Before, m.record.Replayed = a.log.Picture(m.at.Shown), m.at.Recorded != nil
 	for _, p := range m.call.Def.Params {
@@ -147,13 +148,13 @@ func (a *actor) sleep(ctx context.Context, m *move) error {
 	return a.observer.Watcher.Sleep(ctx, m.call.Duration("timeMs"), func() bool {
 		s, present := a.observer.Present()
 		p, safe := a.observer.Quick(s)
-		if next := a.model.Next(); !present || !safe || m.at.State != nil || len(next) == 0 {
+		if next := a.calls.Next(); !present || !safe || m.at.State != nil || len(next) == 0 {
 			return false // a pause within a goal is followed by the goal's own next move
-		} else if a.shortenSleeps && slices.Contains([]prefetch.Prospect{prefetch.Replayable, prefetch.Idle}, a.model.Prospect(next[0], p)) {
+		} else if a.shortenSleeps && slices.Contains([]prefetch.Prospect{prefetch.Replayable, prefetch.Idle}, a.calls.Prospect(next[0], p)) {
 			a.log.Note("it ended early: the next step's screen was showing")
 			return true
 		}
-		a.model.Ahead(ctx, p, nil)
+		a.calls.Ahead(ctx, p, nil)
 		return false
 	})
 }

@@ -37,13 +37,14 @@ type Agent struct {
 	watcher  *watch.Watcher
 	observer observe.Observer
 	memory   *reuse.Memory
-	model    *prefetch.Prefetcher
+	calls    *prefetch.Prefetcher
 	crashes  *crash.Monitor
 	log      *steplog.Log
 	redactor *secret.Redactor
 	secrets  *secret.Values
 	masks    *mask.Masks
 	actor    *actor
+	checker  *checker
 	popups   *popupRules
 
 	lastStep event.StepInfo
@@ -64,7 +65,8 @@ func (a *Agent) Bind(name string, args action.Args) (action.Call, error) {
 // Screenshot returns the screen once it is still, with any secret blanked.
 func (a *Agent) Screenshot(ctx context.Context) (*screen.Frame, error) {
 	defer a.watcher.Stop()
-	p, err := a.observer.Look(ctx, watch.Need{Purpose: watch.ToLook})
+	a.watcher.Advance(time.Now())
+	p, err := a.observer.Look(ctx, watch.Need{Purpose: watch.ToJudgeEarly})
 	if err == nil && p.Shown == nil {
 		err = observe.Unseen(p.State)
 	}

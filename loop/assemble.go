@@ -86,36 +86,36 @@ func assemble(w world, o Options) *Agent {
 		Cache: o.Cache, Scope: replay.Key(slices.Insert(w.scope, 1, fmt.Sprint(o.Shrink))...)[:8], Only: o.ReplayOnly,
 		Context: o.contextFor, Secrets: a.secrets, Redactor: a.redactor, Hold: o.Patience.Hold, Watcher: a.watcher, Log: a.log,
 	})
-	a.model = &prefetch.Prefetcher{Settings: prefetch.Settings{
+	a.calls = &prefetch.Prefetcher{Settings: prefetch.Settings{
 		Models: w.models, Shrink: o.Shrink, Offered: offered(a.actions, o), Context: o.contextFor, Now: clockFor(w.dev, o),
 		Observer: a.observer, Log: a.log,
 	}}
 	a.popups = &popupRules{rules: o.Popups, run: a.run, log: a.log}
-	finder := target.Finder{Observer: a.observer, Memory: a.memory, Model: a.model, ClearPopups: a.popups.clear}
-	a.model.Prospect = prospects(finder)
+	finder := target.Finder{Observer: a.observer, Memory: a.memory, Calls: a.calls, ClearPopups: a.popups.clear}
+	a.calls.Prospect = prospects(finder)
 	a.actor = &actor{
-		observer: a.observer, finder: finder, memory: a.memory, model: a.model, crashes: a.crashes, log: a.log,
+		observer: a.observer, finder: finder, memory: a.memory, calls: a.calls, crashes: a.crashes, log: a.log,
 		patience: o.Patience, pause: o.WaitAfterAction, shortenSleeps: o.ShortenSleeps, shrink: o.Shrink,
 	}
 	commands := &commands{dev: w.dev, secrets: a.secrets, redactor: a.redactor, masks: a.masks, crashes: a.crashes, watcher: a.watcher, log: a.log, hold: o.Patience.Hold, saveFile: o.SaveFile}
-	checker := &checker{
+	a.checker = &checker{
 		judge: verdict.Judge{Observer: a.observer, Memory: a.memory, Log: a.log, ClearPopups: a.popups.clear},
-		model: a.model, watcher: a.watcher, log: a.log, patience: o.Patience,
+		calls: a.calls, watcher: a.watcher, log: a.log, patience: o.Patience,
 	}
 	views := &viewSteps{
 		reader:   viewReader{dev: w.screen, watcher: a.watcher, log: a.log},
-		commands: commands, actor: a.actor, checker: checker, observer: a.observer, secrets: a.secrets, log: a.log,
+		commands: commands, actor: a.actor, checker: a.checker, observer: a.observer, secrets: a.secrets, log: a.log,
 	}
 	goals := goal.Runner{
-		Observer: a.observer, Finder: finder, Model: a.model, Memory: a.memory, Log: a.log, Secrets: a.secrets, Redactor: a.redactor,
+		Observer: a.observer, Finder: finder, Calls: a.calls, Memory: a.memory, Log: a.log, Secrets: a.secrets, Redactor: a.redactor,
 		Limit: cmp.Or(o.ReplanLimit, w.rounds), Perform: a.performPlanned, ClearPopups: a.popups.clear, Confirm: o.Confirm, Recoverable: recoverable,
 	}
-	a.handlers = handlers(a.actor, commands, checker, views, dataSteps{a.secrets, a.redactor, o.AllowHost}, goals, o.Custom)
+	a.handlers = handlers(a.actor, commands, a.checker, views, dataSteps{a.secrets, a.redactor, o.AllowHost}, goals, o.Custom)
 	a.actor.scroll = a.handlers[action.Scroll].perform
 	a.onClose(func() {
 		a.watcher.Stop()
 		a.crashes.Stop()
-		a.model.DropExcept(nil)
+		a.calls.DropExcept(nil)
 		a.log.Flush()
 		if err := a.masks.Close(); err != nil {
 			o.Events.Warn("%s", a.redactor.Error(err))
@@ -192,7 +192,7 @@ func prospects(finder target.Finder) func(action.Call, observe.Picture) prefetch
 		case !exact && next != nil && time.Now().Before(finder.Memory.Due(target.Stage(next, 0).Move.Wait, p)):
 			return prefetch.NotYet
 		case miss != nil:
-			return prefetch.Missing
+			return prefetch.Stale
 		}
 		return found
 	}

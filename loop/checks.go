@@ -15,18 +15,32 @@ import (
 // A checker runs the steps that judge or read the screen. Each is a rule for the judge, and a way to word the answer.
 type checker struct {
 	judge    verdict.Judge
-	model    *prefetch.Prefetcher
+	calls    *prefetch.Prefetcher
 	watcher  *watch.Watcher
 	log      *steplog.Log
 	patience Patience
+
+	asked   map[string]bool // since the last action
+	actedAt time.Time
+}
+
+// moveOnIfPolling makes a question that has been asked since the last action one about the present screen.
+func (c *checker) moveOnIfPolling(call action.Call) {
+	if acted := c.watcher.ActedAt(); c.asked == nil || !acted.Equal(c.actedAt) {
+		c.asked, c.actedAt = map[string]bool{}, acted
+	}
+	if c.asked[call.String()] {
+		c.watcher.Advance(time.Now())
+	}
+	c.asked[call.String()] = true
 }
 
 // ask has a call judged, by the model unless the rule has another source.
 func (c *checker) ask(ctx context.Context, call action.Call, rule verdict.Rule) (adapters.Answer, error) {
 	if rule.Source == nil {
-		rule.Source = c.model.Query
+		rule.Source = c.calls.Query
 	}
-	if c.log.Aside && !call.Def.Asserts { // a pop-up rule's condition
+	if c.log.InPopupRule && !call.Def.Asserts { // a pop-up rule's condition
 		rule.Kind = verdict.Present
 	}
 	return c.judge.Judge(ctx, call, rule)
@@ -52,6 +66,9 @@ func (c *checker) condition(ctx context.Context, call action.Call) (any, error) 
 }
 
 func (c *checker) assert(ctx context.Context, call action.Call) (any, error) {
+	if verdict.DeniesError(call) { // an error that goes away by itself, as a snackbar does, was still an error
+		return c.result(ctx, call, c.until(call, c.watcher.WatchEnds()))
+	}
 	return c.result(ctx, call, c.until(call, c.watcher.RetryEnds()))
 }
 

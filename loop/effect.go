@@ -15,24 +15,28 @@ import (
 )
 
 // sending makes the handler of an action that is one batch of device commands.
-func (a *actor) sending(send performFunc) performFunc {
+func (a *actor) sending(send sendFunc) performFunc {
 	return func(ctx context.Context, m *move) error { return a.deliver(ctx, m, send) }
 }
 
 // tapping is sending for a tap. That is never repeated, with one exception: a
 // replay made it sooner than the recording did, and not one pixel answered.
-func (a *actor) tapping(send performFunc) performFunc {
+func (a *actor) tapping(send sendFunc) performFunc {
 	return func(ctx context.Context, m *move) error {
-		w, recorded := a.observer.Watcher, m.at.Recorded
-		delay, first := w.Delay(time.Now()), w.ActedAt().IsZero()
-		if err := a.deliver(ctx, m, send); err != nil || recorded == nil || !recorded.Changed || !w.Ignored() || first {
+		w := a.observer.Watcher
+		previous, tapped := w.ActedAt(), time.Now()
+		if err := a.deliver(ctx, m, send); err != nil {
 			return err
 		}
-		pace := delay + w.Delay(time.Now())
+		recorded := m.at.Recorded
+		if recorded == nil || !recorded.Changed || recorded.Pace > 0 || previous.IsZero() || !w.Unanswered() {
+			return nil
+		}
+		pace := time.Since(previous)
 		if recorded.Tapped > 0 { // format 1 does not say, but a model had to answer first
 			pace = min(pace, recorded.Tapped)
 		}
-		if recorded.Pace > 0 || pace < delay+a.patience.Still {
+		if sooner := tapped.Add(a.patience.Still).Before(previous.Add(pace)); !sooner {
 			return nil
 		}
 		a.log.Warn("the replay was too quick for the app, which ignored " + m.call.String() + ": it was tapped once more, and will be tapped later from now on")
@@ -42,7 +46,7 @@ func (a *actor) tapping(send performFunc) performFunc {
 }
 
 // deliver sends a move's commands and waits until the screen has settled.
-func (a *actor) deliver(ctx context.Context, m *move, send performFunc) error {
+func (a *actor) deliver(ctx context.Context, m *move, send sendFunc) error {
 	w, def := a.observer.Watcher, m.call.Def
 	// A command may stop the app, leave it or read its backend before the last touch has run its course.
 	if def.Blind && a.last.Def != nil && !a.last.Def.Blind {
@@ -51,7 +55,7 @@ func (a *actor) deliver(ctx context.Context, m *move, send performFunc) error {
 		}
 	}
 	if def.Effect == action.EditEffect && !m.at.Box().Empty() {
-		a.model.Edited(m.at.Box(), m.at.Raw)
+		a.calls.Edited(m.at.Box(), m.at.Raw)
 	}
 	a.crashes.Acting(m.at.Raw)
 	w.Stop()
@@ -63,8 +67,8 @@ func (a *actor) deliver(ctx context.Context, m *move, send performFunc) error {
 		a.memory.ExpectChange()
 	}
 	// Whether a touch or key got through a dropped link shows on the screen, but half a text would look the same.
-	doubtful := errors.Is(sendErr, adb.ErrMaybeDelivered) && m.at.Raw != nil && def.Effect != action.EditEffect
-	if sendErr != nil && !doubtful {
+	linkDropped := errors.Is(sendErr, adb.ErrMaybeDelivered) && m.at.Raw != nil && def.Effect != action.EditEffect
+	if sendErr != nil && !linkDropped {
 		return sendErr
 	}
 	if err := w.Sleep(ctx, a.pause, nil); err != nil || def.Blind && def.Effect == action.UnknownEffect {
@@ -80,18 +84,18 @@ func (a *actor) deliver(ctx context.Context, m *move, send performFunc) error {
 	changed := w.Effect() == watch.Shown || w.Effect() == watch.Slight
 	a.remember(m, p, changed)
 	switch {
-	case doubtful && !changed:
+	case linkDropped && !changed:
 		return sendErr
-	case doubtful:
+	case linkDropped:
 		a.log.Note("the link dropped during the action; the screen changed, so it was not sent again")
-	case a.ignored() != "":
+	case a.ineffective() != "":
 		a.log.Note("the screen did not change after %s", m.call)
 	}
 	return nil
 }
 
-// ignored names the last action if it should have changed the screen, and has not.
-func (a *actor) ignored() string {
+// ineffective names the last action if it should have changed the screen, and has not.
+func (a *actor) ineffective() string {
 	if a.observer.Watcher.Effect() != watch.Absent || a.last.Def.Blind || a.last.Def.Effect != action.ExactEffect {
 		return ""
 	}

@@ -18,9 +18,12 @@ type handler struct {
 // A performFunc carries out a move and waits for its effect.
 type performFunc func(context.Context, *move) error
 
+// A sendFunc only gives the device a move's commands. actor.sending makes a performFunc of it.
+type sendFunc func(context.Context, *move) error
+
 // handlers is the one table from a step to its code.
 func handlers(act *actor, device *commands, check *checker, views *viewSteps, values dataSteps, goals goal.Runner, custom []CustomAction) map[string]handler {
-	sends := func(send performFunc) handler { return handler{perform: act.sending(send)} }
+	sends := func(send sendFunc) handler { return handler{perform: act.sending(send)} }
 	table := map[string]handler{
 		action.Tap:           {perform: act.tapping(device.tap)},
 		action.DoubleClick:   sends(device.doubleTap),

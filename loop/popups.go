@@ -22,11 +22,11 @@ func (p *popupRules) reset() { p.cleared = 0 }
 
 // clear runs the first rule whose condition holds, and reports whether there was one.
 func (p *popupRules) clear(ctx context.Context, during action.Call) (bool, error) {
-	if p.log.Aside || p.cleared >= maxPopups || during.Has("popups") && !during.Flag("popups") {
+	if p.log.InPopupRule || p.cleared >= maxPopups || during.Has("popups") && !during.Flag("popups") {
 		return false, nil
 	}
-	p.log.Aside = true
-	defer func() { p.log.Aside = false }()
+	p.log.InPopupRule = true
+	defer func() { p.log.InPopupRule = false }()
 	for _, rule := range p.rules {
 		present, err := p.run(ctx, rule.When)
 		if err != nil {

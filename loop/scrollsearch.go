@@ -260,7 +260,7 @@ func (s *scrollSearch) scroll(ctx context.Context, way int) (bool, error) {
 		return false, err
 	}
 	m := &move{call: call, at: target.Located{Picture: before}}
-	if err := s.act.perform(ctx, m, s.act.scroll); err != nil {
+	if err := s.act.carryOut(ctx, m, s.act.scroll); err != nil {
 		return false, err
 	}
 	if err := s.look(ctx); err != nil || !s.differs(before, s.picture.State) {

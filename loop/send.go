@@ -18,7 +18,7 @@ import (
 	"droidscene/internal/watch"
 )
 
-// commands turns moves into the device's commands. Each method is a performFunc that only sends.
+// commands turns moves into the device's commands. Each method is a sendFunc.
 type commands struct {
 	dev      *adb.Device
 	secrets  *secret.Values
@@ -102,7 +102,7 @@ func (c *commands) pinch(ctx context.Context, m *move) error {
 	return c.dev.Pinch(ctx, finger(left), finger(right), m.call.Duration("duration"))
 }
 
-func (c *commands) systemKey(name string) performFunc {
+func (c *commands) systemKey(name string) sendFunc {
 	return func(ctx context.Context, _ *move) error { return c.press(ctx, name, 1) }
 }
 

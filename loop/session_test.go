@@ -130,6 +130,9 @@ func (s *session) fails(cause event.Cause, calls ...action.Call) error {
 	return err
 }
 
+// idle pauses as a caller does who changes the phone between two steps, so that the next one looks afresh.
+func (s *session) idle() { time.Sleep(3 * loop.Brisk.Still) }
+
 // thinkOn holds a model's answer back until the agent has had a frame from after now.
 func (s *session) thinkOn() sim.Reply {
 	seen := s.Phone.Facts().Captures

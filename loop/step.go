@@ -33,7 +33,10 @@ func (a *Agent) Do(ctx context.Context, step Step) (any, error) {
 	if time.Since(a.idle) > a.options.Patience.Still {
 		a.watcher.Advance(time.Now()) // what the screen showed before the caller's own pause is past
 	}
-	a.model.Expect(step.Next)
+	if step.Call.Def.Judges {
+		a.checker.moveOnIfPolling(step.Call)
+	}
+	a.calls.Expect(step.Next)
 	a.popups.reset()
 
 	var value any
@@ -101,11 +104,11 @@ func (a *Agent) run(ctx context.Context, call action.Call) (any, error) {
 		return nil, ctx.Err()
 	case !known:
 		return nil, fmt.Errorf("the step %q is not one of this agent's: add it to Options.Custom", call.Name())
-	case a.model.Models == nil && call.NeedsModel() && !a.options.ReplayOnly:
+	case a.calls.Models == nil && call.NeedsModel() && !a.options.ReplayOnly:
 		return nil, errNoModel
 	}
 	call.Def = a.actions.Find(call.Name())
-	for _, q := range a.model.Questions(call) {
+	for _, q := range a.calls.Questions(call) {
 		// "The screen does not show ${TOKEN}" would always be true.
 		if named := a.secrets.Named(q.Sought()); len(named) > 0 {
 			return nil, fmt.Errorf("the model is never told the value of the secret %s, so it cannot look for it: use assertVisible, assertNotVisible or tapOn", named[0])
@@ -123,26 +126,26 @@ func (a *Agent) performPlanned(ctx context.Context, planned goal.Move) (any, err
 	if planned.Why != nil {
 		m.record.Why = planned.Why.Error()
 	}
-	err := a.actor.perform(ctx, m, a.handlers[m.call.Name()].perform)
+	err := a.actor.carryOut(ctx, m, a.handlers[m.call.Name()].perform)
 	return m.value, err
 }
 
 // end emits the step's record and returns its result, with no secret in either.
 func (a *Agent) end(ctx context.Context, value any, err error) (any, error) {
 	if err != nil {
-		a.model.Expect(nil)
+		a.calls.Expect(nil)
 		if cause := causeOf(err); cause.Status() == event.Failed {
-			if ignored := a.actor.ignored(); ignored != "" && cause != event.CauseStep {
+			if ignored := a.actor.ineffective(); ignored != "" && cause != event.CauseStep {
 				err = fmt.Errorf("%w (the screen has not changed since %s)", err, ignored)
 			}
 			a.photographFailure(ctx, cause == event.CauseCrash)
 		}
 		err = &stepError{place: a.log.Step.Place, err: err, redact: a.Redact}
 	}
-	if len(a.model.Next()) == 0 {
+	if len(a.calls.Next()) == 0 {
 		a.watcher.Stop()
 	}
-	a.model.DropExcept(a.model.Next())
+	a.calls.DropExcept(a.calls.Next())
 	value = a.redactor.Value(value)
 	a.log.End(value, Describe(err))
 	a.idle = time.Now()

@@ -73,7 +73,8 @@ func TestGeometryComesFromEachFrame(t *testing.T) {
 	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Trains, API: 26, Size: image.Pt(540, 1200), Override: image.Pt(360, 800)}})
 	s.must(call("aiTap", "the Book button of Lisbon"), call("aiTap", "the Cancel button"))
 	s.Phone.Rotate(1)
-	s.must(call("sleep", 100), call("aiTap", "the Book button of Porto"))
+	s.idle()
+	s.must(call("aiTap", "the Book button of Porto"))
 	assert.Equal(t, []string{"Book button of Lisbon", "Cancel button", "Book button of Porto"}, s.Phone.Facts().Taps)
 }
 

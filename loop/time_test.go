@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -181,4 +182,97 @@ func TestAMissingTargetIsWaitedForWhileASpinnerTurns(t *testing.T) {
 	got := thinking(0).run(t, saving(widget{kind: countdown, y: 300}), tapSave, step("aiTap", "Next"))
 	assert.Equal(t, event.CauseNotFound, got.cause())
 	assert.LessOrEqual(t, got.calls, 6)
+}
+
+var speeds = []time.Duration{0, second, 3 * second, 8 * second}
+
+func TestAnErrorThatGoesAwayStillFails(t *testing.T) {
+	t.Parallel()
+	atAnySpeed(t, event.CauseAssertion, saving(), saving(widget{text: "Error", y: 700, from: 300 * ms, until: 3050 * ms}),
+		tapSave, step("aiAssert", "shows Ada"), step("aiAssert", "lacks Error"))
+}
+
+func TestEachValueOfAStatusLineIsJudged(t *testing.T) {
+	t.Parallel()
+	pages := saving(widget{text: "Queuing", y: 300, until: 800 * ms}, widget{text: "Sending", y: 300, from: 800 * ms, until: 1800 * ms}, widget{text: "Arrived", y: 300, from: 1800 * ms})
+	for _, think := range speeds {
+		assert.NoError(t, thinking(think).run(t, pages, tapSave, step("aiAssert", "shows Sending")).err, "think %v", think)
+	}
+}
+
+func TestAPopupWithACountdownIsCleared(t *testing.T) {
+	t.Parallel()
+	pages := saving()
+	pages["start"] = []widget{title("Edit"), {kind: button, text: "Save", y: 220, to: "offer"}}
+	pages["offer"] = []widget{title("Offer"), {kind: countdown, text: "ends in ", y: 300}, {kind: button, text: "Close", y: 500, to: "saved"}}
+	for _, think := range speeds {
+		how := thinking(think)
+		how.options.Popups = []Popup{{Name: "offer", When: step("aiBoolean", "shows Offer"), Then: []action.Call{step("aiTap", "Close")}}}
+		assert.NoError(t, how.run(t, pages, tapSave, step("aiAssert", "shows Ada")).err, "think %v", think)
+	}
+}
+
+func TestPollingSeesThePresent(t *testing.T) {
+	t.Parallel()
+	calls := append([]action.Call{tapSave}, slices.Repeat([]action.Call{step("aiBoolean", "shows Ready")}, 30)...)
+	got := thinking(2*second).run(t, saving(widget{text: "Ready", y: 300, from: 4 * second}), calls...)
+	assert.Contains(t, got.values, true, "took %v, %d calls", got.took, got.calls)
+}
+
+func TestACarouselIsNoReasonToRefuseATap(t *testing.T) {
+	t.Parallel()
+	var more []widget
+	for i := range 40 {
+		for row := range 8 {
+			more = append(more, widget{text: fmt.Sprint("slide ", (i*7+row)%31, " of many"), y: 140 + 22*row, from: time.Duration(i) * 2500 * ms, until: time.Duration(i+1) * 2500 * ms})
+		}
+	}
+	pages := saving(append(more, widget{kind: button, text: "Next", y: 600})...)
+	for _, noAnchors := range []bool{false, true} {
+		for _, last := range []action.Call{step("aiTap", "Next"), step("ai", "press Next")} {
+			for _, think := range []time.Duration{0, 3 * second} {
+				got := trial{model: virtualModel{think: think, noAnchors: noAnchors}}.run(t, pages, tapSave, last)
+				assert.NoError(t, got.err)
+			}
+		}
+	}
+}
+
+func TestATickingLineMayNameTheTarget(t *testing.T) {
+	t.Parallel()
+	for _, noAnchors := range []bool{false, true} {
+		pages := app{"start": {title("Deals")}}
+		for i, name := range []string{"Lamp", "Sofa", "Kettle", "Toaster"} {
+			from, until := time.Duration(i)*2*second, time.Duration(i+1)*2*second
+			if i == 3 {
+				until = 0
+			}
+			pages["start"] = append(pages["start"], widget{text: name, y: 300, from: from, until: until},
+				widget{kind: button, text: "Buy", name: "Buy " + name, of: name, y: 330, from: from, until: until})
+		}
+		got := trial{model: virtualModel{think: 2 * second, noAnchors: noAnchors}}.run(t, pages, step("sleep", 4600), step("aiTap", "Buy Kettle"))
+		assert.NotContains(t, got.taps, "Buy Toaster", "noAnchors %v: %v", noAnchors, got.err)
+	}
+}
+
+func TestASpinnerThatStartsLateIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	for _, from := range []time.Duration{1500 * ms, 1700 * ms, 1900 * ms} {
+		atAnySpeed(t, event.CauseAssertion, saving(), saving(widget{kind: spinner, y: 400, from: from, until: 6 * second}, widget{text: "Error", y: 600, from: 6 * second}), tapSave, step("aiAssert", "lacks Error"))
+	}
+}
+
+func TestALongWatchTimeKeepsItsLastState(t *testing.T) {
+	t.Parallel()
+	pages := saving(widget{kind: countdown, text: "in ", y: 300}, widget{text: "Banner", y: 600, from: 7 * second, until: 10 * second})
+	for _, think := range []time.Duration{0, 20 * second} {
+		how := thinking(think)
+		how.options.WatchAfterAction = new(8 * second)
+		assert.Equal(t, []any{true, true}, how.run(t, pages, tapSave, step("aiBoolean", "shows Ada"), step("aiBoolean", "shows Banner")).values, "think %v", think)
+	}
+}
+
+func TestWhatIsNoErrorMayTakeFiveSecondsToGo(t *testing.T) {
+	t.Parallel()
+	atAnySpeed(t, "", saving(), saving(widget{text: "Loading", y: 300, until: 4 * second}), tapSave, step("aiAssert", "lacks Loading"))
 }

@@ -92,7 +92,7 @@ func (s viewStep) findOn(ctx context.Context, p observe.Picture) ([]selector.Mat
 // forModel puts the step to the model as a call of another, if err says that the hierarchy cannot be read and a picture will do.
 func (s viewStep) forModel(err error, step string, inWords func(*selector.Selector) string) (action.Call, bool) {
 	words := inWords(s.selector)
-	if !errors.Is(err, adb.ErrNoViews) || words == "" || s.actor.model.Models == nil || len(s.secrets.Named(words)) > 0 {
+	if !errors.Is(err, adb.ErrNoViews) || words == "" || s.actor.calls.Models == nil || len(s.secrets.Named(words)) > 0 {
 		return action.Call{}, false
 	}
 	s.log.Note("the view hierarchy could not be read, so the model looked for %s", s.selector)
@@ -112,7 +112,7 @@ func (s viewStep) presence(ctx context.Context, p observe.Picture) (adapters.Ans
 	if missing, ok := errors.AsType[*adapters.NotFoundError](err); ok {
 		answer.Thought, err = missing.Reason, nil
 	} else if question, ok := s.forModel(err, action.Assert, (*selector.Selector).AsStatement); ok {
-		if answer, err = s.actor.model.Query(ctx, question, p, nil, false); s.call.Def.Asserts {
+		if answer, err = s.actor.calls.Query(ctx, question, p, nil, false); s.call.Def.Asserts {
 			answer.Evidence = "" // a model can misread, so its verdict is not stored as certain
 		}
 	} else if err == nil && s.selector.IsByName() {
@@ -188,7 +188,7 @@ func (s viewStep) query() verdict.Rule {
 
 func (s viewStep) isVisible(ctx context.Context) (any, error) {
 	visible, err := s.isPresent(ctx)
-	if s.log.Aside && errors.Is(err, adb.ErrNoViews) { // the step that the rule was to help may well do without it
+	if s.log.InPopupRule && errors.Is(err, adb.ErrNoViews) { // the step that the rule was to help may well do without it
 		s.log.Warn("the pop-up rule for " + s.selector.String() + " was passed over: " + err.Error())
 		return false, nil
 	} else if err != nil {
@@ -315,5 +315,5 @@ func (s viewStep) tapUnseen(ctx context.Context) error {
 		return err
 	}
 	press := func(ctx context.Context, _ *move) error { return s.press(ctx, gesture.Middle(view.Bounds)) }
-	return s.actor.perform(ctx, &move{call: s.call}, s.actor.sending(press))
+	return s.actor.carryOut(ctx, &move{call: s.call}, s.actor.sending(press))
 }

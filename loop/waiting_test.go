@@ -134,14 +134,16 @@ func TestPopupRules(t *testing.T) {
 	assert.Equal(t, 1, s.Model.Calls(), "a rule costs nothing while steps pass")
 
 	s.Phone.ShowOffer()
-	_ = s.fails(event.CauseNotFound, call("sleep", 100), call("aiTap", "the Map button", "popups", false))
+	s.idle()
+	_ = s.fails(event.CauseNotFound, call("aiTap", "the Map button", "popups", false))
 	s.must(call("aiTap", "the Map button"))
 	assert.Equal(t, []string{"Not now button", "Map button"}, s.Phone.Facts().Taps)
 	assert.Contains(t, s.lastStep().Notes, `the pop-up rule "sale" was applied`)
 
 	for _, condition := range []action.Call{call("aiBoolean", "is the pin visible?"), call("isVisible", "id", "pin")} {
 		s.Phone.ShowOffer()
-		assert.Equal(t, true, s.must(call("sleep", 100), condition), "a pop-up does not make a condition false")
+		s.idle()
+		assert.Equal(t, true, s.must(condition), "a pop-up does not make a condition false")
 	}
 }
 

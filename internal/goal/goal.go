@@ -14,6 +14,7 @@ import (
 	"droidscene/action"
 	"droidscene/adapters"
 	"droidscene/internal/clip"
+	"droidscene/internal/clock"
 	"droidscene/internal/match"
 	"droidscene/internal/observe"
 	"droidscene/internal/prefetch"
@@ -46,7 +47,7 @@ type Move struct {
 type Runner struct {
 	Observer observe.Observer
 	Finder   target.Finder
-	Model    *prefetch.Prefetcher
+	Calls    *prefetch.Prefetcher
 	Memory   *reuse.Memory
 	Log      *steplog.Log
 	Secrets  *secret.Values
@@ -78,7 +79,7 @@ type run struct {
 
 // Reach runs an ai step, and returns the model's closing words.
 func (with Runner) Reach(ctx context.Context, call action.Call) (string, error) {
-	r := &run{with: with, call: call, question: with.Model.Questions(call)[0]}
+	r := &run{with: with, call: call, question: with.Calls.Questions(call)[0]}
 	r.plan.words, r.mayBeDone = r.question.Goal.Prompt.Text+"\n"+r.question.Context, r.question.Conditional()
 	done, err := r.replay(ctx)
 	if err == nil && !done {
@@ -113,7 +114,7 @@ func (r *run) planRest(ctx context.Context) error {
 
 // decide gets the planner's decision about the present screen. If it may, it discards one that the screen has overtaken.
 func (r *run) decide(ctx context.Context, mayDiscard bool) (asked *prefetch.Call, overtaken bool, err error) {
-	model := r.with.Model
+	model := r.with.Calls
 	p, err := r.with.Observer.LookLit(ctx, watch.Need{Purpose: watch.ToDecide})
 	if err == nil {
 		r.with.Log.Saw(p.Shown)
@@ -194,10 +195,10 @@ func (r *run) holdsToTheEnd(ctx context.Context, p observe.Picture) (bool, error
 		return false, err
 	}
 	s := w.History()[final]
-	same := s == p.State && !p.Seen.Before(w.WatchEnds()) && !p.Seen.Before(w.From()) || !s.Dark() && match.Same(p.Raw, s.Frame)
+	takenLate := s == p.State && !p.Seen.Before(clock.Latest(w.WatchEnds(), w.From()))
+	same := takenLate || !s.Dark() && match.Same(p.Raw, s.Frame)
 	if same {
-		w.Advance(s.First)
-		w.Advance(w.WatchEnds())
+		w.Advance(clock.Latest(s.First, w.WatchEnds()))
 	}
 	return same, nil
 }

@@ -46,7 +46,7 @@ func (r *run) replay(ctx context.Context) (done bool, err error) {
 		if r.miss, err = r.repeat(ctx, at); r.miss != nil || err != nil {
 			return false, err
 		}
-		if miss = memory.Doubt(); miss == nil {
+		if miss = memory.Blocked(); miss == nil {
 			at, _, miss, err = r.with.Finder.Recall(ctx, []target.Candidate{target.Stage(entry, n+1)}, true)
 		}
 		if n+1 == len(entry.Moves) && entry.Frame.IsZero() {
@@ -131,7 +131,10 @@ func (r *run) remember(ctx context.Context, asked *prefetch.Call, words string) 
 	entry.Frame, entry.Wait, entry.Thought = match.FingerprintOf(p.Shown), w.Delay(p.State.First), r.with.Redactor.Run().Text(words)
 	if from := plan.from; from != nil && len(from.Moves) == len(entry.Moves) {
 		if changes, err := from.Frame.Changes(p.Shown); err == nil {
-			entry.Frame, entry.Live, entry.Wait, entry.Thought = from.Frame, from.Live.Union(changes), from.Wait, from.Thought
+			// A plan with no action needs the same frame, so it follows a page that has changed for good.
+			if entry.Live = from.Live.Union(changes); len(entry.Moves) > 0 || from.Frame.Within(p.Shown, from.Live) == nil {
+				entry.Frame, entry.Wait, entry.Thought = from.Frame, from.Wait, from.Thought
+			}
 		}
 	}
 	r.keep(entry)

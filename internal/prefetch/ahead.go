@@ -20,7 +20,7 @@ type Prospect int
 
 const (
 	Unrecorded Prospect = iota // it knows nothing of it
-	Missing                    // the model will have to be asked
+	Stale                      // the model will have to be asked
 	Replayable
 	Idle   // it is replayable, and is a goal that needs no action
 	NotYet // the screen that it needs is still to come
@@ -43,43 +43,52 @@ func (p *Prefetcher) Expect(next []action.Call) { p.next = next }
 func (p *Prefetcher) Next() []action.Call { return p.next }
 
 // Ahead asks the questions of the coming steps that are probably about this
-// picture. before is the call that will run first, if it has yet to act.
-func (p *Prefetcher) Ahead(ctx context.Context, about observe.Picture, before *action.Call) {
-	if p.Models == nil || about.Shown == nil || about.Guessed || about.State.Dark() || p.Log.Aside ||
-		!p.Observer.Watcher.Allows(about.State, watch.Need{Purpose: watch.ToDecide}) {
+// picture. first is the call that will run before them, if it has yet to act.
+func (p *Prefetcher) Ahead(ctx context.Context, about observe.Picture, first *action.Call) {
+	w := p.Observer.Watcher
+	if p.Models == nil || about.Shown == nil || about.Guessed || about.State.Dark() || p.Log.InPopupRule || !w.Allows(about.State, watch.Need{Purpose: watch.ToDecide}) {
 		return
 	}
-	touched, starts := false, p.Observer.Watcher.From()
+	previous, touched, starts := first, false, w.From()
 	for _, call := range p.next {
-		if before != nil && before.Def.Effect != action.NoEffect {
-			if touched = true; before.Def.Effect != action.EditEffect && (!sameList(*before, call) || !p.affords(1)) {
-				return // the screen will probably be another by then
+		if previous != nil && previous.Def.Effect != action.NoEffect {
+			if !p.keepsThePage(*previous, call) {
+				return
 			}
+			touched = true
 		}
-		before, starts = &call, starts.Add(call.Duration("timeMs"))
-		questions := p.Questions(call)
-		if time.Until(starts) > p.lead() || !p.affords(0) || touched && len(questions) > 0 && questions[0].Target == nil {
+		previous, starts = &call, starts.Add(call.Duration("timeMs"))
+		if time.Until(starts) > p.lead() || !p.affords(0) {
 			return
 		}
+		questions := p.Questions(call)
 		if len(questions) == 0 {
 			continue
 		}
+		if touched && questions[0].Target == nil {
+			return // only a target can be followed to a screen that has been touched since
+		}
 		prospect := p.Prospect(call, about)
-		if prospect == NotYet {
+		if prospect == NotYet || call.Has("scroll") && prospect != Unrecorded {
 			return
 		}
-		if prospect == Unrecorded || prospect == Missing && !touched && !call.Has("scroll") {
+		if prospect == Unrecorded || prospect == Stale && !touched {
 			for _, q := range questions {
 				p.askEarly(ctx, about, q)
 			}
 		}
-		if prospect == Idle || prospect != Replayable && questions[0].Conditional() {
-			before = nil
-		}
 		if call.Has("scroll") {
 			return
 		}
+		if prospect == Idle || prospect != Replayable && questions[0].Conditional() {
+			previous = nil // it will probably do nothing
+		}
 	}
+}
+
+// keepsThePage guesses whether an action leaves the page there for the next.
+func (p *Prefetcher) keepsThePage(first, next action.Call) bool {
+	return first.Def.Effect == action.EditEffect || sameList(first, next) && p.affords(1)
 }
 
 // lead is how long before a sleep's end the next questions go out. Any sooner, they might be about a screen that passes.

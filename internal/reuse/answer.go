@@ -40,6 +40,13 @@ func (e Entries) Answer(shown *screen.Frame, agreed bool) (adapters.Answer, *rep
 	return adapters.Answer{}, nil, cmp.Or(miss, e.Why)
 }
 
+// HasArrived reports whether what the next entry's answer was read from is on a frame, whatever else has changed.
+func (e Entries) HasArrived(shown *screen.Frame) bool {
+	entry := e.Next()
+	changes, err := entry.Frame.Changes(shown)
+	return err == nil && entry.Frame.Holds(shown, entry.Anchors, changes) == nil
+}
+
 // Answered stores an answer that a step has just got about a frame, which came
 // wait after the last action. If an earlier run got the same one, what differs
 // between their frames is live.
@@ -70,6 +77,10 @@ func (m *Memory) Answered(to Entries, shown *screen.Frame, answer adapters.Answe
 			continue // the same answer was read from something else
 		}
 		learnt.Agreed = entry.Agreed || learnt.Frame.Holds(shown, learnt.Anchors, learnt.Live) == nil
+		// An answer that needs the same frame follows a page that has changed for good, but not one that changes on every run.
+		if needsSame := learnt.Anchors.All || len(learnt.Anchors.Boxes) == 0; needsSame && entry.Frame.Within(shown, entry.Live) != nil {
+			learnt.Frame, learnt.Agreed = match.FingerprintOf(shown), certain
+		}
 		m.Keep(entry, &learnt)
 		return
 	}

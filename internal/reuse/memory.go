@@ -94,8 +94,8 @@ func (m *Memory) Lookup(call action.Call, f *screen.Frame) Entries {
 	if m.Cache.Mode() == replay.WriteOnly {
 		found.Why = errWriteOnly
 	}
-	if doubt := m.Doubt(); doubt != nil {
-		found.Why = doubt
+	if why := m.Blocked(); why != nil {
+		found.Why = why
 		return found
 	}
 	var spent []*replay.Entry
@@ -163,8 +163,8 @@ func (m *Memory) Due(wait time.Duration, p observe.Picture) time.Time {
 // ExpectChange says that the action which has just ended changed the screen when it was recorded.
 func (m *Memory) ExpectChange() { m.changeDue = m.Watcher.ActedAt() }
 
-// Doubt says why nothing may be replayed on the present screen, if there is a reason.
-func (m *Memory) Doubt() error {
+// Blocked says why nothing may be replayed on the present screen, if there is a reason.
+func (m *Memory) Blocked() error {
 	if m.Watcher.Effect() == watch.Absent && m.changeDue.Equal(m.Watcher.ActedAt()) {
 		return errNoEffect
 	}

@@ -17,8 +17,8 @@ import (
 // A Log records one step after another. Its sink takes out the secrets.
 type Log struct {
 	Step event.Step // the one that is running
-	// Aside is set while a pop-up rule runs, whose pictures and reasons are not the step's own.
-	Aside bool
+	// InPopupRule is set while a pop-up rule runs, whose pictures and reasons are not the step's own.
+	InPopupRule bool
 
 	events   event.Sink
 	pictures bool
@@ -116,7 +116,7 @@ func (l *Log) Miss(why error) {
 
 // Saw records the frame that the step judged or first acted on.
 func (l *Log) Saw(shown *screen.Frame) {
-	if l.Step.Before == "" && !l.Aside {
+	if l.Step.Before == "" && !l.InPopupRule {
 		l.Step.Before = l.Picture(shown)
 	}
 }

@@ -59,14 +59,14 @@ type Search struct {
 	Source   Source              // nil for the model
 	Known    map[string]Sighting // from a planner
 	Deadline time.Time           // until when a missing target may come
-	Last     bool                // the coming steps follow this action
+	AskAhead bool                // the coming steps follow this action
 }
 
 // A Finder has no state of its own.
 type Finder struct {
 	Observer    observe.Observer
 	Memory      *reuse.Memory
-	Model       *prefetch.Prefetcher
+	Calls       *prefetch.Prefetcher
 	ClearPopups func(context.Context, action.Call) (bool, error)
 }
 
@@ -77,11 +77,6 @@ const maxLooks = 4
 func (f Finder) Find(ctx context.Context, search Search) (Located, error) {
 	w, seen := f.Observer.Watcher, map[string]Sighting{}
 	maps.Copy(seen, search.Known)
-	if search.Source == nil {
-		search.Source = func(ctx context.Context, call action.Call, names []string, on observe.Picture) (map[string]Sighting, error) {
-			return f.askModel(ctx, call, names, on, search.Last)
-		}
-	}
 	for looks := 0; ; {
 		p, err := f.Observer.LookLit(ctx, watch.Need{Purpose: watch.ToLook})
 		if err != nil {
@@ -120,7 +115,13 @@ func (f Finder) Find(ctx context.Context, search Search) (Located, error) {
 
 // lookFor adds the source's answers to seen.
 func (f Finder) lookFor(ctx context.Context, search Search, names []string, p observe.Picture, seen map[string]Sighting) error {
-	answers, err := search.Source(ctx, search.Call, names, p)
+	ask := search.Source
+	if ask == nil {
+		ask = func(ctx context.Context, call action.Call, names []string, on observe.Picture) (map[string]Sighting, error) {
+			return f.askModel(ctx, call, names, on, search.AskAhead)
+		}
+	}
+	answers, err := ask(ctx, search.Call, names, p)
 	for name, now := range answers {
 		if last := seen[name]; last.Raw != nil && now.Spot.Center().In(last.Spot.Box) && last.Spot.Center().In(now.Spot.Box) {
 			now.earlier = last.Raw
@@ -137,7 +138,7 @@ func (f Finder) isLast(s *watch.State, search Search) bool {
 
 // awaitTarget reports whether a target that was not in a picture is worth looking for again.
 func (f Finder) awaitTarget(ctx context.Context, search Search, p observe.Picture, lastLook bool) (again bool, err error) {
-	f.Model.DropExcept(nil)
+	f.Calls.DropExcept(nil)
 	if cleared, err := f.ClearPopups(ctx, search.Call); cleared || lastLook || err != nil {
 		return cleared, err
 	}
@@ -151,16 +152,23 @@ func (f Finder) awaitTarget(ctx context.Context, search Search, p observe.Pictur
 	return again, err
 }
 
+// marginDP leaves room for the next slide or value to be a little larger.
+const marginDP = 8
+
 // Follow says where a sighted target is on a frame, if that is certain.
 func (f Finder) Follow(seen Sighting, now *screen.Frame) (action.Spot, bool) {
 	if seen.Raw == nil || seen.Raw == now {
 		return seen.Spot, seen.Raw != nil
 	}
 	w, spot := f.Observer.Watcher, seen.Spot
-	box, err := match.TargetOf(seen.Raw, spot).Find(now, slices.Concat(w.Harmless(), seen.Edited))
+	live := slices.Concat(w.Harmless(spot.Anchors.Given), seen.Edited)
+	if seen.earlier != nil { // what differed between two looks that gave one answer, such as a carousel, has no bearing on it
+		live = append(live, match.Changes(seen.earlier, seen.Raw).Grow(now.Px(marginDP))...)
+	}
+	box, err := match.TargetOf(seen.Raw, spot).Find(now, live)
 	if err != nil {
 		// A video, or a button with a countdown on it, can be hit only by staying in one place.
-		return spot, seen.earlier != nil && w.ChangedShare(seen.Raw, now) == 0 && match.KeepsMoving(seen.earlier, seen.Raw, now, spot, w.Harmless())
+		return spot, seen.earlier != nil && w.ChangedShare(seen.Raw, now) == 0 && match.KeepsMoving(seen.earlier, seen.Raw, now, spot, w.Moving())
 	}
 	shift := box.Min.Sub(spot.Box.Min)
 	spot.Box, spot.Anchors.Boxes = box, slices.Clone(spot.Anchors.Boxes)
@@ -172,29 +180,41 @@ func (f Finder) Follow(seen Sighting, now *screen.Frame) (action.Spot, bool) {
 
 // askModel asks about the named targets at the same time.
 func (f Finder) askModel(ctx context.Context, call action.Call, names []string, on observe.Picture, last bool) (_ map[string]Sighting, err error) {
-	questions, calls := f.Model.Questions(call), map[string]*prefetch.Call{}
+	questions, calls := f.Calls.Questions(call), map[string]*prefetch.Call{}
 	for _, name := range names {
 		q := questions[slices.Index(call.Targets(), name)]
-		if calls[name] = f.Model.Take(q, on); calls[name] == nil {
-			calls[name] = f.Model.Ask(ctx, on, q)
+		if calls[name] = f.Calls.Take(q, on); calls[name] == nil {
+			calls[name] = f.Calls.Ask(ctx, on, q)
 		}
 	}
 	if last {
-		f.Model.Ahead(ctx, on, &call)
+		f.Calls.Ahead(ctx, on, &call)
 	}
 	seen := map[string]Sighting{}
 	for _, name := range names {
 		c, answered := calls[name], false
 		if err != nil {
-			f.Model.Drop(c)
-		} else if answered, err = f.Model.Await(ctx, c, func() bool { return f.Model.Overtaken(c) }); answered {
+			f.Calls.Drop(c)
+		} else if answered, err = f.Calls.Await(ctx, c, func() bool { return f.Calls.Overtaken(c) }); answered {
 			sighting := Sighting{Raw: c.Picture.Raw, Spot: c.Spot, Edited: c.Edited}
 			if _, holds := f.Follow(sighting, on.Raw); (c.Err != nil || !holds) && !match.Same(sighting.Raw, on.Raw) {
-				f.Model.Drop(c) // it was asked early, about a screen that was not yet the step's
-			} else if err = f.Model.Use(c); err == nil {
+				f.Calls.Drop(c) // it was asked early, about a screen that was not yet the step's
+			} else if err = f.Calls.Use(c); err == nil {
 				seen[name] = sighting
 			}
 		}
+	}
+	return seen, err
+}
+
+// LookOnce asks for a search's targets on one picture, and waits for nothing.
+// It gives a *adapters.NotFoundError if one is missing, and observe.ErrScreenChanged if the screen has moved on.
+func (f Finder) LookOnce(ctx context.Context, search Search, p observe.Picture) (map[string]Sighting, error) {
+	seen := map[string]Sighting{}
+	search.AskAhead = false
+	err := f.lookFor(ctx, search, search.Names, p, seen)
+	if err == nil && len(seen) < len(search.Names) {
+		err = observe.ErrScreenChanged
 	}
 	return seen, err
 }

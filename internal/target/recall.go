@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"droidscene/action"
+	"droidscene/internal/clock"
 	"droidscene/internal/match"
 	"droidscene/internal/observe"
 	"droidscene/internal/watch"
@@ -58,7 +59,7 @@ func (f Finder) Match(candidates []Candidate, p observe.Picture) (found Located,
 		}
 		found = Located{Picture: p, Spots: map[string]action.Spot{}, Recorded: c.Move, Exact: i == exact}
 		for _, name := range slices.Sorted(maps.Keys(c.Move.Targets)) {
-			box, lost := c.Move.Targets[name].Find(p.Shown, slices.Concat(c.Move.Live, f.Observer.Watcher.Harmless()))
+			box, lost := c.Move.Targets[name].Find(p.Shown, slices.Concat(c.Move.Live, f.Observer.Watcher.Harmless(false)))
 			found.Spots[name], err = action.Spot{Box: box}, cmp.Or(err, lost)
 		}
 		if err == nil {
@@ -70,7 +71,7 @@ func (f Finder) Match(candidates []Candidate, p observe.Picture) (found Located,
 }
 
 // Recall is Match on the present screen, once that may be acted on. If the first
-// candidate is expected, it gives the app the time that it took to show that one's screen.
+// candidate is expected and none holds, it gives the app the time that it took to show that one's screen.
 func (f Finder) Recall(ctx context.Context, candidates []Candidate, expected bool) (found Located, index int, miss, err error) {
 	w := f.Observer.Watcher
 	for {
@@ -80,13 +81,13 @@ func (f Finder) Recall(ctx context.Context, candidates []Candidate, expected boo
 		}
 		found, index, miss = f.Match(candidates, p)
 		var due time.Time
-		if expected && !found.Exact {
+		if expected && miss != nil {
 			due = f.Memory.Due(candidates[0].Move.Wait, p)
 		}
 		if miss == nil {
-			due = latest(due, w.ActedAt().Add(found.Recorded.Pace))
+			due = clock.Latest(due, w.ActedAt().Add(found.Recorded.Pace))
 		} else if f.Memory.Only {
-			due = latest(due, w.RetryEnds())
+			due = clock.Latest(due, w.RetryEnds())
 		}
 		// A miss on a screen that is merely not ready yet would cost a call.
 		need := watch.Need{Purpose: watch.ToDecide}
@@ -145,11 +146,4 @@ func (f Finder) firstSeen(at Located) time.Time {
 		}
 	}
 	return at.State.First
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

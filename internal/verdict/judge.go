@@ -7,11 +7,11 @@ package verdict
 import (
 	"context"
 	"errors"
-	"regexp"
 	"time"
 
 	"droidscene/action"
 	"droidscene/adapters"
+	"droidscene/internal/clock"
 	"droidscene/internal/observe"
 	"droidscene/internal/prefetch"
 	"droidscene/internal/reuse"
@@ -116,17 +116,23 @@ func (j Judge) Judge(ctx context.Context, call action.Call, rule Rule) (adapters
 		if err != nil {
 			return adapters.Answer{}, err
 		}
-		if rule.Popups && s.last.Value == false && s.last.picture.State == s.watch.Current() {
+		if rule.Popups && s.last.Value == false && s.isStillShowing(s.last.picture) {
 			if cleared, err := j.ClearPopups(ctx, call); err != nil {
 				return adapters.Answer{}, err
 			} else if cleared {
 				s.last = nil
 				if !rule.Deadline.IsZero() { // the rule's time is not the step's
-					s.rule.Deadline = latest(s.rule.Deadline, s.watch.WatchEnds())
+					s.rule.Deadline = clock.Latest(s.rule.Deadline, s.watch.WatchEnds())
 				}
 			}
 		}
 	}
+}
+
+// isStillShowing reports whether the present screen is a picture's page, if perhaps with a tick.
+func (s *judging) isStillShowing(p observe.Picture) bool {
+	now := s.watch.Current()
+	return now == p.State || !now.Dark() && s.watch.ChangedShare(p.Raw, now.Frame) < watch.SmallChange
 }
 
 // read gets the answer about a state, from the cache or the source.
@@ -144,6 +150,9 @@ func (s *judging) read(ctx context.Context, state *watch.State) error {
 		}
 		if r.Answer, err = s.rule.Source(ctx, s.call, r.picture, s.later(r.picture.State), s.last == nil); err != nil {
 			return err
+		}
+		if isAbsence(s.call) {
+			r.Anchors = action.Anchors{Given: true, All: true}
 		}
 	} else {
 		s.judge.Log.Hit()
@@ -172,10 +181,14 @@ func (s *judging) recall(ctx context.Context, state *watch.State) (first *readin
 	if err != nil || first.entry != nil || first.entries.Next() == nil || errors.Is(miss, reuse.ErrNotAgreed) || s.rule.Kind == Present {
 		return first, miss, err
 	}
-	for r := first; ; {
+	for r, why := first, miss; ; {
 		due := s.judge.Memory.Due(first.entries.Next().Wait, r.picture)
 		if s.judge.Memory.Only {
-			due = latest(s.rule.Deadline, s.watch.WatchEnds())
+			due = clock.Latest(s.rule.Deadline, s.watch.WatchEnds())
+		} else if first.entries.HasArrived(r.picture.Shown) {
+			return r, why, nil
+		} else if due.IsZero() {
+			return first, miss, nil
 		}
 		var next *watch.State
 		err := s.watch.Wait(ctx, func() bool {
@@ -183,13 +196,12 @@ func (s *judging) recall(ctx context.Context, state *watch.State) (first *readin
 			return next != nil || s.isOver(state) || !time.Now().Before(due)
 		})
 		// Nothing that the source would not have been asked about may be replayed.
-		if err != nil || next == nil || s.isOver(state) || due.IsZero() && !s.judge.Memory.Only {
+		if err != nil || next == nil || s.isOver(state) {
 			return first, miss, err
 		}
 		if state = next; state.Dark() {
 			continue
 		}
-		var why error
 		if r, why, err = s.look(ctx, state); err != nil || r.entry != nil || errors.Is(why, reuse.ErrNotAgreed) {
 			return r, why, err
 		}
@@ -217,9 +229,6 @@ func (s *judging) conclude() adapters.Answer {
 	return r.Answer
 }
 
-// absence finds the usual words for it, since a small model may give anchors for a statement that has none.
-var absence = regexp.MustCompile(`(?i)\b(no|not|none|nothing|never|without|neither|gone|absent|hidden|disappear\w*)\b|n['’]t\b|没有|不|无|未`)
-
 // passesAtOnce reports whether a true answer need not wait for the watch time.
 func (s *judging) passesAtOnce(r *reading) bool {
 	switch {
@@ -228,7 +237,7 @@ func (s *judging) passesAtOnce(r *reading) bool {
 	case s.rule.Kind != Assertion:
 		return true
 	}
-	return !r.Anchors.All && !absence.MatchString(s.call.Prompt("prompt").Text) && s.watch.CameAfterAction(r.picture.Raw, r.Anchors.Boxes)
+	return !r.Anchors.All && !isAbsence(s.call) && s.watch.CameAfterAction(r.picture.Raw, r.Anchors.Boxes)
 }
 
 // holdsOn reports whether the last answer is also one about a state.
@@ -243,11 +252,4 @@ func (s *judging) holdsOn(state *watch.State) bool {
 		}
 	}
 	return !state.Dark() && prefetch.StillHolds(answer, s.last.picture, observe.Picture{Raw: state.Frame}, s.watch)
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

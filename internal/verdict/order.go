@@ -64,7 +64,7 @@ func (s *judging) retry(states []*watch.State) (next *watch.State, decided bool)
 	for _, state := range states {
 		over := s.isOver(state)
 		if s.isWorthReading(state) && !s.holdsOn(state) {
-			changed := state.Dark() || s.watch.ChangedShare(r.picture.Raw, state.Frame) > 0
+			changed := state.Dark() || state != r.picture.State && !state.Tick || s.watch.ChangedShare(r.picture.Raw, state.Frame) > 0
 			if over || changed || state.Last.Sub(r.seen) >= s.rule.Interval {
 				return state, true
 			}
@@ -94,7 +94,7 @@ func (s *judging) later(state *watch.State) (pictures []observe.Picture) {
 	for s.last != nil && s.last.Value == false && len(pictures) < maxTogether-1 && !s.isOver(state) {
 		next := s.following(state)
 		p, ok := s.judge.Observer.Quick(next)
-		if !ok || next.Dark() || s.watch.ChangedShare(state.Frame, next.Frame) == 0 {
+		if !ok || next.Dark() || next.Tick {
 			break
 		}
 		pictures, state = append(pictures, p), next

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"droidscene/internal/clock"
 	"droidscene/screen"
 )
 
@@ -55,7 +56,7 @@ type pace struct {
 func (c *capturer) nextStart(p pace) (start time.Time) {
 	switch {
 	case len(c.running) == 0:
-		start = latest(c.lastSent.Add(p.spacing), c.lastCame.Add(p.rest), time.Now())
+		start = clock.Latest(c.lastSent.Add(p.spacing), c.lastCame.Add(p.rest), time.Now())
 	case len(c.running) >= maxOverlap || c.noOverlap > 0:
 		return start
 	case p.overlap:
@@ -150,13 +151,4 @@ func (c *capturer) stop() {
 		running.cancel()
 	}
 	c.running, c.lastSent = nil, time.Time{}
-}
-
-func latest(first time.Time, others ...time.Time) time.Time {
-	for _, t := range others {
-		if t.After(first) {
-			first = t
-		}
-	}
-	return first
 }

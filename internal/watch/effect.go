@@ -72,7 +72,7 @@ func (w *Watcher) updateEffect(s *State) {
 	}
 	var changes match.Areas
 	if a.before != nil && s.Frame != nil {
-		changes = w.motion.outside(match.Changes(a.before, s.Frame), (*cell).ignored)
+		changes = w.motion.outside(match.Changes(a.before, s.Frame), (*cell).inBackground)
 	}
 	switch {
 	case a.recognised, a.before != nil && s.Frame == nil:
@@ -83,8 +83,8 @@ func (w *Watcher) updateEffect(s *State) {
 		a.effect, a.near = Slight, a.Touched.Empty() || changes.Overlaps(w.around(a.Touched))
 	case s.Last.Before(a.ended.Add(a.Within)):
 		a.effect = Pending // also after a ripple that has faded
-	case a.effect != Pending:
-	case a.before == nil, a.answered && w.motion.areas((*cell).ignored).Overlaps(w.around(a.Touched)):
+	case a.effect != Pending: // what was decided stands, even if the screen has gone back
+	case a.before == nil, a.answered && w.motion.areas((*cell).inBackground).Overlaps(w.around(a.Touched)):
 		a.effect = Unknown
 	default:
 		a.effect = Absent
@@ -103,8 +103,8 @@ func (w *Watcher) around(touched image.Rectangle) image.Rectangle {
 // Effect says what the last action has done so far.
 func (w *Watcher) Effect() Effect { return w.action.effect }
 
-// Ignored reports whether the last action's time is up and not one pixel has answered it.
-func (w *Watcher) Ignored() bool { return w.action.effect == Absent && !w.action.answered }
+// Unanswered reports whether the last action's time is up and not one pixel has answered it.
+func (w *Watcher) Unanswered() bool { return w.action.effect == Absent && !w.action.answered }
 
 // ActedAt is when the last action ended, or the zero time.
 func (w *Watcher) ActedAt() time.Time { return w.action.ended }
@@ -124,9 +124,9 @@ func (w *Watcher) CameAfterAction(f *screen.Frame, boxes []image.Rectangle) bool
 	if before == nil || len(boxes) == 0 || before.Size != f.Size {
 		return false
 	}
-	changes, background := match.Changes(before, f), w.motion.areas((*cell).ignored)
+	changes := w.motion.outside(match.Changes(before, f), (*cell).inBackground)
 	for _, box := range boxes {
-		if !changes.Overlaps(box) || background.Overlaps(box) {
+		if !changes.Overlaps(box) {
 			return false
 		}
 		if _, wasThere := match.Track(f, box, before); wasThere {

@@ -45,10 +45,10 @@ type cell struct {
 	background  bool
 }
 
-func (c *cell) ticking() bool  { return c.ticks >= ticksToKnow }
-func (c *cell) moving() bool   { return c.animated || c.ticking() }
-func (c *cell) animates() bool { return c.animated }
-func (c *cell) ignored() bool  { return c.background && c.moving() }
+func (c *cell) ticking() bool      { return c.ticks >= ticksToKnow }
+func (c *cell) moving() bool       { return c.animated || c.ticking() }
+func (c *cell) animates() bool     { return c.animated }
+func (c *cell) inBackground() bool { return c.background && c.moving() }
 
 // fit forgets everything if the screen has turned or changed its size.
 func (m *motion) fit(f *screen.Frame) {
@@ -115,17 +115,10 @@ func (m *motion) observe(changes match.Areas, at time.Time) (stopped bool) {
 		if at.Sub(c.ticked) > c.patience {
 			c.ticks = 0
 		}
-		c.background = c.background && (c.ticking() || c.changes > 0)
+		c.background = c.background && (c.ticking() || c.paused <= 2*longestPause)
 	}
 	if stopped && !m.any((*cell).animates) {
 		m.path = image.Rectangle{}
-	}
-	// A spinner that turns where a video was is new motion.
-	if stopped && 2*m.count((*cell).ignored) < m.backgroundCells {
-		for i := range m.cells {
-			m.cells[i].background = m.cells[i].background && !m.cells[i].animated
-		}
-		m.backgroundCells = 0
 	}
 	return stopped
 }
@@ -162,7 +155,26 @@ func (m *motion) acted() {
 		}
 		m.cells[i].background = c.moving()
 	}
-	m.backgroundCells = m.count((*cell).ignored)
+	m.backgroundCells = m.count((*cell).inBackground)
+}
+
+// anyNew reports whether a cell that passes the test has moved only since the
+// last action. The ragged edge of background motion does not count. A spinner that turns where a video was does.
+func (m *motion) anyNew(test func(*cell) bool) bool {
+	remains := 4*m.count(func(c *cell) bool { return c.background && (c.changes > 0 || c.ticking()) }) >= m.backgroundCells
+	for i := range m.cells {
+		if !test(&m.cells[i]) {
+			continue
+		}
+		at, old := image.Pt(i%m.size.X, i/m.size.X).Mul(m.side), false
+		for near := range m.within(image.Rectangle{Min: at, Max: at.Add(image.Pt(1, 1))}.Inset(-m.side)) {
+			old = old || remains && m.cells[near].background
+		}
+		if !old {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *motion) count(test func(*cell) bool) (n int) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"image"
 	"time"
+
+	"droidscene/internal/clock"
 )
 
 // A Purpose is what a state of the screen is wanted for.
@@ -29,10 +31,13 @@ type Need struct {
 	Known   bool            // ToAct: an earlier run acted on this very frame, having waited as long as it had to
 }
 
-// Allows reports whether a state may be used as needed. No other code decides that.
+// Allows reports whether a state may be used as needed. The steps add only their own deadlines to that.
 func (w *Watcher) Allows(s *State, need Need) bool {
-	if s == nil || !s.still || s == w.current && w.action.effect == Pending {
+	if s == nil || !s.still {
 		return false
+	}
+	if s == w.current && w.action.effect == Pending {
+		return false // it is still the screen from before the action
 	}
 	after := func(d time.Duration) bool { return !s.Last.Before(w.action.ended.Add(d)) }
 	present := s == w.current && time.Since(w.capturer.lastCame) <= w.limits.Still*5/2
@@ -44,7 +49,7 @@ func (w *Watcher) Allows(s *State, need Need) bool {
 	case ToJudgeEarly:
 		return recent
 	case ToJudge:
-		return recent && after(w.limits.Watch) && (!s.busy && !s.paused || after(w.limits.Motion))
+		return recent && after(w.limits.Watch) && (!s.busy && !s.mayMove || after(w.limits.Motion))
 	}
 	if !present || s.busy && !after(w.limits.Settle) {
 		return false
@@ -56,8 +61,8 @@ func (w *Watcher) Allows(s *State, need Need) bool {
 		return !w.capturer.lastCame.Before(w.from.Add(-w.limits.Still))
 	}
 	// A change far from the touch may be a clock's. One at it may be a button that is busy, and must not get a second tap.
-	doubtful := w.action.effect == Slight && (!w.action.near || need.Target.Overlaps(w.action.Touched))
-	return recent && (!doubtful || after(min(w.action.Within, w.limits.Watch)))
+	premature := w.action.effect == Slight && (!w.action.near || need.Target.Overlaps(w.action.Touched))
+	return recent && (!premature || after(min(w.action.Within, w.limits.Watch)))
 }
 
 // From is the moment that the scenario has reached on the screen's own time:
@@ -66,7 +71,7 @@ func (w *Watcher) Allows(s *State, need Need) bool {
 func (w *Watcher) From() time.Time { return w.from }
 
 // Advance moves From on to t.
-func (w *Watcher) Advance(t time.Time) { w.from = latest(w.from, t) }
+func (w *Watcher) Advance(t time.Time) { w.from = clock.Latest(w.from, t) }
 
 // WatchTime is Limits.Watch.
 func (w *Watcher) WatchTime() time.Duration { return w.limits.Watch }
@@ -140,8 +145,8 @@ func (w *Watcher) pace(moments []time.Time) pace {
 	if !unsettled && w.current.busy {
 		p.at = append(p.at, w.action.ended.Add(w.limits.Settle), w.action.ended.Add(w.limits.Motion))
 	}
-	p.overlap = unsettled && time.Since(latest(w.action.ended, w.restless)) < w.limits.Settle/2
-	if idle := time.Since(latest(w.WatchEnds(), w.restless)); !unsettled && idle > 0 {
+	p.overlap = unsettled && time.Since(clock.Latest(w.action.ended, w.restless)) < w.limits.Settle/2
+	if idle := time.Since(clock.Latest(w.WatchEnds(), w.restless)); !unsettled && idle > 0 {
 		// Frames that are far apart may catch a spinner at the same point of its turn.
 		if p.rest = w.limits.Still; idle > w.limits.Motion || !w.motion.any((*cell).animates) {
 			p.rest = min(w.limits.Still+idle/10, w.limits.Settle/4)

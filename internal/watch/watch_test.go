@@ -85,7 +85,7 @@ func TestAnActionsEffect(t *testing.T) {
 				tapAt(t, w, tap)
 				await(t, w, ToLook)
 				assert.Equal(t, c.want, w.Effect())
-				assert.Equal(t, c.ignored, w.Ignored())
+				assert.Equal(t, c.ignored, w.Unanswered())
 			})
 		})
 	}

@@ -29,11 +29,12 @@ type Limits struct {
 type State struct {
 	Frame       *screen.Frame // the newest; nil if the device withholds it
 	First, Last time.Time     // when it was seen
+	Tick        bool          // it differs from the still state before only in what was known to tick
 
 	arrived time.Time // of its first frame
 	still   bool
 	busy    bool // an animation that began after the last action is running
-	paused  bool // or one may be starting, or in a pause
+	mayMove bool // or one may be starting, or in a pause
 }
 
 // Dark reports whether there is nothing to see.
@@ -85,8 +86,8 @@ func (w *Watcher) observe(c *capture) {
 	} else if f != nil && !Identical(s.Frame, f) {
 		s.Frame = f // otherwise the earlier frame keeps its encodings for the model and the report
 	}
-	s.Last, s.busy = taken, w.motion.any(func(c *cell) bool { return c.animated && !c.background })
-	s.paused = w.motion.any(func(c *cell) bool { return c.rapid && !c.background })
+	s.Last, s.busy = taken, w.motion.anyNew((*cell).animates)
+	s.mayMove = w.motion.anyNew(func(c *cell) bool { return c.rapid })
 	// On a starved device, captures that were asked for apart can show one instant.
 	apart := taken.Sub(s.First) >= w.motion.still && arrived.Sub(s.arrived) >= w.motion.still/2
 	if !s.still && (apart || w.action.recognises(f)) {
@@ -96,11 +97,26 @@ func (w *Watcher) observe(c *capture) {
 		w.updateEffect(s)
 	}
 	if s.still && w.action.effect != Pending && !slices.Contains(w.history, s) {
-		if len(w.history) == maxHistory {
-			w.history = slices.Delete(w.history, maxHistory/2, maxHistory/2+1)
-		}
-		w.history = append(w.history, s)
+		w.remember(s)
 	}
+}
+
+// remember adds a state to the history. If that is full, it first drops one that no verdict is likely to need.
+func (w *Watcher) remember(s *State) {
+	if len(w.history) == maxHistory {
+		final := slices.IndexFunc(w.history, func(s *State) bool { return w.Allows(s, Need{Purpose: ToJudge}) })
+		drop := slices.IndexFunc(w.history, func(s *State) bool { return s.Last.Before(w.from) && s != w.history[0] })
+		if drop < 0 {
+			drop = slices.IndexFunc(w.history, func(s *State) bool { return s.Tick && (final < 0 || s != w.history[final]) })
+		}
+		if drop < 0 && final == maxHistory/2 {
+			drop = final + 1
+		} else if drop < 0 {
+			drop = maxHistory / 2
+		}
+		w.history = slices.Delete(w.history, drop, drop+1)
+	}
+	w.history = append(w.history, s)
 }
 
 // trackMotion reports whether an animation has stopped, since what replaces a spinner comes up where changes were being ignored.
@@ -133,6 +149,7 @@ func (w *Watcher) settle(s *State) {
 	} else if changes := w.motion.outside(match.Changes(earlier, s.Frame), (*cell).animates); HeightShare(changes, s.Frame) >= newPageShare {
 		w.motion.newPage()
 	} else if byItself {
+		s.Tick = len(w.motion.outside(changes, (*cell).moving)) == 0
 		w.motion.tick(changes)
 	}
 }
@@ -166,14 +183,17 @@ func (w *Watcher) Moving() match.Areas { return w.motion.areas((*cell).moving) }
 // Animated returns those of them that hardly pause.
 func (w *Watcher) Animated() match.Areas { return w.motion.areas((*cell).animates) }
 
-// Harmless returns those that cannot change what a target is: animations, and a
-// line or two that tick. A carousel can put another product over the same button.
-func (w *Watcher) Harmless() match.Areas {
-	const twoLines = 0.08
-	if w.newest == nil || HeightShare(w.motion.areas((*cell).ticking), w.newest) > twoLines {
-		return w.Animated()
+// Harmless returns those that cannot change what a target is: animations, and
+// digits that tick. A line that ticks may name the product over a button, so it
+// is harmless only if the target's anchors are known, and it is no whole carousel.
+func (w *Watcher) Harmless(anchored bool) match.Areas {
+	const digitsDP, twoLines = 72, 0.08
+	ticking := w.motion.areas((*cell).ticking)
+	if len(ticking) > 0 && w.newest != nil && (!anchored || HeightShare(ticking, w.newest) > twoLines) {
+		wide := match.Areas(slices.DeleteFunc(slices.Clone(ticking), func(box image.Rectangle) bool { return box.Dx() <= w.newest.Px(digitsDP) }))
+		ticking = slices.DeleteFunc(ticking, wide.Grow(1).Overlaps)
 	}
-	return w.Moving()
+	return append(w.Animated(), ticking...)
 }
 
 // ChangedShare is the part of the app's height that differs between two frames, apart from what moves by itself.
