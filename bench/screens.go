@@ -152,6 +152,7 @@ func (s *score) pair(cases []screenCase) error {
 	s.costs["A stored fingerprint, kB"] = append(s.costs["A stored fingerprint, kB"], float64(size)/1000)
 	var same bool
 	s.timed("Checking a new frame against it, ms", func() { same = read.Frame.Check(b) == nil })
+	s.timed("Finding where it differs, ms", func() { _, _ = read.Frame.Changes(b) })
 	if c.SameScreen {
 		s.same.add(same)
 	} else if same {

@@ -22,7 +22,7 @@ const (
 	crispCaretRatio    = 6
 
 	inkContrast = 48 // of 255
-	maxCarets   = 8  // more bars than this are a chart or a bar code
+	maxBars     = 8  // more carets or scroll bars than this are a chart or a bar code
 )
 
 // Caret returns where a caret blinked or appeared between two frames.
@@ -142,7 +142,7 @@ func caretsOn(f *screen.Frame) Areas {
 				}
 			}
 		}
-		if len(bars) > maxCarets {
+		if len(bars) > maxBars {
 			return nil
 		}
 		return bars

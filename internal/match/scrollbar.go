@@ -6,7 +6,7 @@ import (
 	"droidscene/screen"
 )
 
-// A scroll bar is anything within the strip at the right of the screen, or elsewhere
+// A scroll bar is anything within the strip at the right of the app, or elsewhere
 // a straight grey bar of Android's thickness that is part of nothing longer. Lengths are in dp.
 const (
 	scrollStrip        = 8
@@ -80,7 +80,7 @@ func (a axis) shows(bar image.Rectangle) bool {
 
 // faded reports whether a scroll bar explains the change at r.
 func faded(a, b *screen.Frame, r image.Rectangle) bool {
-	if r.Min.X >= a.Size.X-a.Px(scrollStrip) {
+	if r.Min.X >= max(a.App.Max.X, b.App.Max.X)-a.Px(scrollStrip) {
 		return true
 	}
 	p, q := axis{a, r.Dx() > r.Dy()}, axis{b, r.Dx() > r.Dy()}
@@ -93,12 +93,15 @@ func removeScrollBars(f *screen.Frame) []repaint {
 	return screen.Derive(f, key{}, func() (repaints []repaint) {
 		for _, a := range [...]axis{{f, false}, {f, true}} {
 			for _, bar := range a.scrollBars() {
-				if box := a.turn(bar); box.Min.X < f.Size.X-f.Px(scrollStrip) {
+				if box := a.turn(bar); box.Min.X < f.App.Max.X-f.Px(scrollStrip) {
 					repaints = append(repaints, repaint{box, func(x, y int) string {
 						return a.at(beside(bar), a.turn(image.Rect(x, y, x, y)).Min.Y)
 					}})
 				}
 			}
+		}
+		if len(repaints) > maxBars {
+			return nil
 		}
 		return repaints
 	})

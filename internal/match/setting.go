@@ -32,7 +32,7 @@ func nameHash(name string) uint32 {
 
 // inner is the part of the area that is sketched. An edge needs a pixel to its left and one above.
 func (s setting) inner() image.Rectangle {
-	right := min(s.area.Max.X, s.size.X-(scrollStrip*s.density+80)/160)
+	right := s.area.Max.X - (scrollStrip*s.density+80)/160
 	return image.Rectangle{s.area.Min.Add(image.Pt(1, 1)), image.Pt(right, s.area.Max.Y)}.Intersect(s.area)
 }
 

@@ -68,7 +68,7 @@ func (p *Fingerprint) decode(text string) error {
 	}
 	r := reader(data[copy(p.shades[:], data):])
 	p.keyboard = r.tile()
-	for range min(r.number(), maxCarets) {
+	for range min(r.number(), maxBars) {
 		p.carets = append(p.carets, r.box())
 	}
 	for cells, top := cellsOf(p.inner(), p.density), 0; len(r) > 0; {

@@ -278,3 +278,17 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestAButtonWithACountdownOnIt(t *testing.T) {
+	t.Parallel()
+	box := image.Rect(16, 200, 200, 244)
+	at := func(label string) *screen.Frame {
+		c := newCanvas(160, themes[0])
+		c.button(box, c.accent, label)
+		return c.frame("9:41", screen.Info{})
+	}
+	first, second, live := at("Continue in 9"), at("Continue in 8"), Areas{box}
+	assert.True(t, KeepsMoving(first, second, at("Continue in 5"), labelled(box), live))
+	assert.False(t, KeepsMoving(first, second, at("Continue in 5"), labelled(box), nil))
+	assert.False(t, KeepsMoving(first, second, at("Install now 5"), labelled(box), live))
+}
