@@ -2,6 +2,7 @@ package mask
 
 import (
 	"image"
+	"slices"
 
 	"droidscene/internal/match"
 	"droidscene/screen"
@@ -15,8 +16,8 @@ type spot struct {
 	ink   image.Rectangle // around the cells
 	blank blank           // as it is on from
 
-	password bool            // it shows dots, which the app may replace with the text
-	hint     image.Rectangle // around what the field showed before the typing
+	password bool              // it shows dots, which the app may replace with the text
+	hint     []image.Rectangle // the marks that the field showed before the typing, as on from
 
 	shift   image.Point // where it was last seen
 	showing bool        // on the last frame that Hide was given
@@ -132,7 +133,10 @@ func (s *spot) revealed(f *screen.Frame) (box image.Rectangle, ok bool) {
 	if !ok || distance(brightnessOf(background(f, box)), brightnessOf(background(s.from, s.blank.box))) > inkContrast { // a dialog dims it
 		return box, false
 	}
-	text, slack := extent(letters(f, box)), f.Px(3)
-	isHint := distance(text.Dx(), s.hint.Dx()) <= slack && distance(text.Dy(), s.hint.Dy()) <= slack
-	return box, !text.Empty() && !isHint && passwordDots(f, box, s.blank.dots-dotGroup) == nil
+	// Each mark is compared, since an icon or a round corner gives any text the same extent as the hint.
+	fresh := slices.DeleteFunc(letters(f, box), func(m mark) bool {
+		at := m.box.Sub(shift)
+		return slices.ContainsFunc(s.hint, func(old image.Rectangle) bool { return at.In(old.Inset(-1)) && old.In(at.Inset(-1)) })
+	})
+	return box, len(fresh) > 0 && passwordDots(f, box, s.blank.dots-dotGroup) == nil
 }

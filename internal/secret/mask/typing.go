@@ -73,7 +73,10 @@ func (t typing) passwordSpot(f *screen.Frame, dots []mark, b blank, shift image.
 	s := newSpot(f, dots, b)
 	// The last character may still be showing.
 	s.ink.Max.X, s.ink.Min.Y, s.ink.Max.Y = s.ink.Max.X+f.Px(cellDP), s.ink.Min.Y-f.Px(cellDP/2), s.ink.Max.Y+f.Px(cellDP/2)
-	s.password, s.hint = true, extent(letters(t.before, b.box.Sub(shift)))
+	s.password = true
+	for _, m := range letters(t.before, b.box.Sub(shift)) {
+		s.hint = append(s.hint, m.box.Add(shift))
+	}
 	return s
 }
 
