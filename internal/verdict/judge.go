@@ -18,6 +18,7 @@ import (
 	"droidscene/internal/steplog"
 	"droidscene/internal/watch"
 	"droidscene/replay"
+	"droidscene/screen"
 )
 
 // A Kind says which states of the screen an answer may be about.
@@ -78,13 +79,14 @@ type reading struct {
 
 // A judging is one step being judged.
 type judging struct {
-	judge   Judge
-	watch   *watch.Watcher
-	call    action.Call
-	rule    Rule
-	last    *reading
-	blanked *watch.State // the last one that was too much blanked to be judged
-	after   time.Time    // states that began before this are done with
+	judge       Judge
+	watch       *watch.Watcher
+	call        action.Call
+	rule        Rule
+	last        *reading
+	triedPopups *screen.Frame // on which the pop-up rules were last tried
+	blanked     *watch.State  // the last one that was too much blanked to be judged
+	after       time.Time     // states that began before this are done with
 }
 
 // maxUnread bounds how often a screen may change under a source that can only read the present one.
@@ -116,7 +118,8 @@ func (j Judge) Judge(ctx context.Context, call action.Call, rule Rule) (adapters
 		if err != nil {
 			return adapters.Answer{}, err
 		}
-		if rule.Popups && s.last.Value == false && s.isStillShowing(s.last.picture) {
+		if rule.Popups && s.last.Value == false && s.mayHavePopup(s.last.picture) {
+			s.triedPopups = s.last.picture.Raw
 			if cleared, err := j.ClearPopups(ctx, call); err != nil {
 				return adapters.Answer{}, err
 			} else if cleared {
@@ -129,10 +132,11 @@ func (j Judge) Judge(ctx context.Context, call action.Call, rule Rule) (adapters
 	}
 }
 
-// isStillShowing reports whether the present screen is a picture's page, if perhaps with a tick.
-func (s *judging) isStillShowing(p observe.Picture) bool {
+// mayHavePopup reports whether a picture's page is still showing, and the pop-up rules have not been tried on it.
+func (s *judging) mayHavePopup(p observe.Picture) bool {
 	now := s.watch.Current()
-	return now == p.State || !now.Dark() && s.watch.ChangedShare(p.Raw, now.Frame) < watch.SmallChange
+	showing := !now.Dark() && s.watch.ChangedShare(p.Raw, now.Frame) < watch.SmallChange
+	return showing && (s.triedPopups == nil || s.watch.ChangedShare(s.triedPopups, now.Frame) > 0)
 }
 
 // read gets the answer about a state, from the cache or the source.
