@@ -86,7 +86,7 @@ func causeOf(err error) event.Cause {
 		return event.CauseCrash
 	case errors.Is(err, adb.ErrUnreachable), errors.Is(err, adb.ErrMaybeDelivered), errors.Is(err, adb.ErrNoCrashLog):
 		return event.CauseDevice
-	case errors.Is(err, adapters.ErrUnavailable):
+	case errors.Is(err, adapters.ErrUnavailable), errors.Is(err, adapters.ErrCannotPlan):
 		return event.CauseModel
 	case is[*reuse.NotReplayedError](err):
 		return event.CauseNotReplayed

@@ -16,7 +16,6 @@ import (
 func simulated(ctx context.Context, screen sim.Screen, o loop.Options) (*loop.Agent, *sim.Lab) {
 	lab, err := sim.Start(sim.Options{Phones: []sim.PhoneOptions{{Screen: screen}}})
 	check(err)
-	o.Patience = loop.Brisk
 	agent, err := loop.ConnectWith(ctx, lab.Getenv, o)
 	check(err)
 	return agent, lab

@@ -74,12 +74,6 @@ type Patience struct {
 	Grace    time.Duration // how long after Reaction a missing target or a false assertion may come right (3 s)
 }
 
-// Brisk suits a simulated phone that answers at once.
-var Brisk = Patience{
-	Still: 20 * time.Millisecond, Hold: 60 * time.Millisecond, Reaction: 300 * time.Millisecond,
-	Settle: time.Second, Motion: time.Second, Grace: 400 * time.Millisecond,
-}
-
 func (p Patience) withDefaults() Patience {
 	return Patience{
 		Still:    cmp.Or(p.Still, 120*time.Millisecond),

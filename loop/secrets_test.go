@@ -12,6 +12,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/event"
+	"droidscene/internal/looptest"
 	"droidscene/loop"
 	"droidscene/screen"
 	"droidscene/sim"
@@ -184,7 +185,7 @@ func (s *session) dumps() int {
 func (s *session) again() {
 	s.Agent.Close()
 	var err error
-	s.Agent, err = loop.ConnectWith(s.t.Context(), s.Getenv, loop.Options{Patience: loop.Brisk})
+	s.Agent, err = loop.ConnectWith(s.t.Context(), s.Getenv, loop.Options{Patience: looptest.Brisk})
 	require.NoError(s.t, err)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"droidscene/action"
 	"droidscene/event"
+	"droidscene/internal/looptest"
 	"droidscene/loop"
 	"droidscene/replay"
 	"droidscene/sim"
@@ -51,10 +52,10 @@ func start(t testing.TB, how setup) *session {
 	s := &session{Lab: lab, t: t}
 	o := how.options
 	if o.Patience == (loop.Patience{}) {
-		o.Patience = loop.Brisk
+		o.Patience = looptest.Brisk
 	}
 	if o.WatchAfterAction == nil {
-		o.WatchAfterAction = &loop.Brisk.Reaction
+		o.WatchAfterAction = &looptest.Brisk.Reaction
 	}
 	o.Events = func(e event.Event) {
 		s.mu.Lock()
@@ -131,7 +132,7 @@ func (s *session) fails(cause event.Cause, calls ...action.Call) error {
 }
 
 // idle pauses as a caller does who changes the phone between two steps, so that the next one looks afresh.
-func (s *session) idle() { time.Sleep(3 * loop.Brisk.Still) }
+func (s *session) idle() { time.Sleep(3 * looptest.Brisk.Still) }
 
 // thinkOn holds a model's answer back until the agent has had a frame from after now.
 func (s *session) thinkOn() sim.Reply {

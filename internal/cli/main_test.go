@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"droidscene/adb"
-	"droidscene/loop"
+	"droidscene/internal/looptest"
 	"droidscene/sim"
 )
 
@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		adb.PinnedScrcpy = adb.Download{URL: os.Getenv("TEST_SCRCPY_URL"), SHA256: os.Getenv("TEST_SCRCPY_SHA256")}
 		sim.DemoPhone = sim.PhoneOptions{} // small and instant; .ci/run runs the demo as it is
 		s := thisProcess()
-		s.patience, s.grace = loop.Brisk, 50*time.Millisecond
+		s.patience, s.grace = looptest.Brisk, 50*time.Millisecond
 		os.Exit(s.main(os.Args[1:]))
 	}})
 }

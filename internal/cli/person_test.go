@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"droidscene/loop"
+	"droidscene/internal/looptest"
 	"droidscene/sim"
 )
 
@@ -71,7 +71,7 @@ func TestATakeOverNeedsAPerson(t *testing.T) {
 	screen, answer := &typist{keys: keys, answers: []string{"y\n"}}, &strings.Builder{}
 	vars := isolated(w.Lab, w.dir)
 	vars["MIDSCENE_MODEL_FAMILY"] = "auto-glm-multilingual"
-	s := &system{person: newPerson(keyboard, screen), stdout: answer, stderr: screen, patience: loop.Brisk,
+	s := &system{person: newPerson(keyboard, screen), stdout: answer, stderr: screen, patience: looptest.Brisk,
 		getenv: func(name string) string { return vars[name] }}
 	require.NoError(t, s.app().RunContext(t.Context(), []string{"droidscene", "do", "open Railhop"}), screen.String())
 	require.Contains(t, screen.String(), "The model asks for you: solve the captcha")

@@ -11,8 +11,8 @@ import (
 
 	"droidscene/adb"
 	"droidscene/event"
+	"droidscene/internal/looptest"
 	"droidscene/internal/script"
-	"droidscene/loop"
 	"droidscene/replay"
 	"droidscene/sim"
 )
@@ -37,7 +37,7 @@ func open(t *testing.T, phone sim.PhoneOptions) *fixture {
 	t.Cleanup(func() { lab.Close() })
 	fx := &fixture{Lab: lab, t: t}
 	fx.stage = Stage{Server: adb.NewServer(lab.Server.Addr()), Serial: lab.Phone.Serial(), Getenv: lab.Getenv, Store: replay.Dir(t.TempDir()),
-		Device: adb.Options{DropTimeout: 50 * time.Millisecond}, Patience: loop.Brisk,
+		Device: adb.Options{DropTimeout: 50 * time.Millisecond}, Patience: looptest.Brisk,
 		Events: func(e event.Event) {
 			fx.mu.Lock()
 			defer fx.mu.Unlock()

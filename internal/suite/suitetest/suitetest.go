@@ -15,17 +15,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"droidscene/adb"
+	"droidscene/internal/looptest"
 	"droidscene/internal/play"
 	"droidscene/internal/script"
 	"droidscene/internal/suite"
-	"droidscene/loop"
 	"droidscene/sim"
 )
 
 // Host is a host with short waits, on the adb servers at these addresses.
 func Host(lockDir string, addresses ...string) suite.Host {
 	host := suite.Host{LockDir: lockDir, RetryDelay: 20 * time.Millisecond, Stage: play.Stage{
-		Device: adb.Options{DropTimeout: 200 * time.Millisecond}, Patience: loop.Brisk, Getenv: func(string) string { return "" },
+		Device: adb.Options{DropTimeout: 200 * time.Millisecond}, Patience: looptest.Brisk, Getenv: func(string) string { return "" },
 	}}
 	host.Stage.Patience.Reaction = time.Millisecond // these scenarios do not touch the screen, so there is nothing to watch for
 	for _, address := range addresses {
