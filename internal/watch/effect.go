@@ -55,7 +55,7 @@ func (a *lastAction) recognises(f *screen.Frame) bool {
 // Acted says that an action has just ended. All that was seen before is out of date.
 func (w *Watcher) Acted(a Action, began time.Time) {
 	before := w.newest
-	if w.current == nil || began.Sub(w.capturer.lastCame) > w.limits.Watch {
+	if w.current == nil || began.Sub(w.capturer.lastCame) > w.limits.Settle/2 {
 		before = nil
 	}
 	w.capturer.stop()
