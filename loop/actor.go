@@ -61,7 +61,7 @@ func (a *actor) act(ctx context.Context, search target.Search, perform performFu
 		}
 	}
 	m := &move{call: search.Call}
-	keep, err := a.aim(ctx, search, m)
+	keep, err := a.findTargets(ctx, search, m)
 	if err == nil {
 		err = a.carryOut(ctx, m, perform)
 	}
@@ -76,9 +76,9 @@ func (a *actor) act(ctx context.Context, search target.Search, perform performFu
 	return m.value, nil
 }
 
-// aim finds a move's targets on a screen that may be acted on: in the cache, or
+// findTargets finds a move's targets on a screen that may be acted on: in the cache, or
 // else by the search. keep stores the move, once it has been made.
-func (a *actor) aim(ctx context.Context, search target.Search, m *move) (keep func(), err error) {
+func (a *actor) findTargets(ctx context.Context, search target.Search, m *move) (keep func(), err error) {
 	def := m.call.Def
 	if len(search.Names) == 0 {
 		if !def.Blind {
@@ -128,7 +128,7 @@ func (a *actor) aim(ctx context.Context, search target.Search, m *move) (keep fu
 	return func() { a.memory.Record(entries, &replay.Entry{Moves: []replay.Move{memo}}) }, nil
 }
 
-// carryOut performs an aimed move, and puts it in the step's record.
+// carryOut performs a move whose targets have been found, and puts it in the step's record.
 func (a *actor) carryOut(ctx context.Context, m *move, perform performFunc) error {
 	m.record.Name, m.record.Label, m.record.Args = m.call.Name(), m.call.String(), m.call.PlainArgs()
 	m.record.Before, m.record.Replayed = a.log.Picture(m.at.Shown), m.at.Recorded != nil
@@ -150,7 +150,7 @@ func (a *actor) sleep(ctx context.Context, m *move) error {
 		p, safe := a.observer.Quick(s)
 		if next := a.calls.Next(); !present || !safe || m.at.State != nil || len(next) == 0 {
 			return false // a pause within a goal is followed by the goal's own next move
-		} else if a.shortenSleeps && slices.Contains([]prefetch.Prospect{prefetch.Replayable, prefetch.Idle}, a.calls.Prospect(next[0], p)) {
+		} else if a.shortenSleeps && slices.Contains([]prefetch.CacheStatus{prefetch.Replayable, prefetch.Idle}, a.calls.CacheStatus(next[0], p)) {
 			a.log.Note("it ended early: the next step's screen was showing")
 			return true
 		}

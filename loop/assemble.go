@@ -92,7 +92,7 @@ func assemble(w world, o Options) *Agent {
 	}}
 	a.popups = &popupRules{rules: o.Popups, run: a.run, log: a.log}
 	finder := target.Finder{Observer: a.observer, Memory: a.memory, Calls: a.calls, ClearPopups: a.popups.clear}
-	a.calls.Prospect = prospects(finder)
+	a.calls.CacheStatus = cacheStatus(finder)
 	a.actor = &actor{
 		observer: a.observer, finder: finder, memory: a.memory, calls: a.calls, crashes: a.crashes, log: a.log,
 		patience: o.Patience, pause: o.WaitAfterAction, shortenSleeps: o.ShortenSleeps, shrink: o.Shrink,
@@ -170,9 +170,9 @@ func frames(dev screenDevice, crashes *crash.Monitor) watch.Source {
 	}
 }
 
-// prospects says what the cache holds for a coming step, if it were to run on a picture.
-func prospects(finder target.Finder) func(action.Call, observe.Picture) prefetch.Prospect {
-	return func(call action.Call, p observe.Picture) prefetch.Prospect {
+// cacheStatus says what the cache holds for a coming step, if it were to run on a picture.
+func cacheStatus(finder target.Finder) func(action.Call, observe.Picture) prefetch.CacheStatus {
+	return func(call action.Call, p observe.Picture) prefetch.CacheStatus {
 		entries := finder.Memory.Lookup(call, p.Shown)
 		if len(entries.All) == 0 {
 			return prefetch.Unrecorded

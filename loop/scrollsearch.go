@@ -61,8 +61,8 @@ func (a *actor) scrollToTargets(ctx context.Context, search target.Search) (targ
 		if err == nil {
 			search.Known = seen
 		}
-		for _, sighting := range seen {
-			if e := sighting.Spot.Evidence; e != action.ByLabel && e != "" {
+		for _, answer := range seen {
+			if e := answer.Spot.Evidence; e != action.ByLabel && e != "" {
 				return false, err
 			}
 		}

@@ -247,12 +247,12 @@ func (s viewStep) tapOn(ctx context.Context) (any, error) {
 	if !s.call.Has("duration") && s.call.Count("times") == 1 {
 		perform = s.actor.tapping
 	}
-	search := target.Search{Call: s.call, Names: []string{"locate"}, Deadline: s.deadline(), Source: s.sight}
+	search := target.Search{Call: s.call, Names: []string{"locate"}, Deadline: s.deadline(), Source: s.findTarget}
 	return s.actor.act(ctx, search, perform(func(ctx context.Context, m *move) error { return s.press(ctx, m.touch("locate")) }))
 }
 
-// sight is the target.Source of a tap.
-func (s viewStep) sight(ctx context.Context, _ action.Call, names []string, p observe.Picture) (map[string]target.Sighting, error) {
+// findTarget is the target.Source of a tap.
+func (s viewStep) findTarget(ctx context.Context, _ action.Call, names []string, p observe.Picture) (map[string]target.Answer, error) {
 	matches, err := s.findOn(ctx, p)
 	if question, ok := s.forModel(err, action.Locate, (*selector.Selector).AsTarget); ok {
 		seen, err := s.actor.finder.LookOnce(ctx, target.Search{Call: question, Names: names}, p)
@@ -271,7 +271,7 @@ func (s viewStep) sight(ctx context.Context, _ action.Call, names []string, p ob
 	if !s.selector.IsByName() {
 		spot.Evidence = action.ByPosition
 	}
-	return map[string]target.Sighting{"locate": {Raw: p.Raw, Spot: spot}}, nil
+	return map[string]target.Answer{"locate": {Raw: p.Raw, Spot: spot}}, nil
 }
 
 func (s viewStep) press(ctx context.Context, at image.Point) error {

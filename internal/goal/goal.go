@@ -175,7 +175,7 @@ func (r *run) overtaken(ctx context.Context, asked *prefetch.Call, p observe.Pic
 	}
 	lost := false
 	for name, spot := range first.Spots {
-		_, holds := r.with.Finder.Follow(target.Sighting{Raw: then.Raw, Spot: spot, Edited: asked.Edited}, now.Raw)
+		_, holds := r.with.Finder.Follow(target.Answer{Raw: then.Raw, Spot: spot, Edited: asked.Edited}, now.Raw)
 		lost = lost || !holds && (first.Call.Prompt(name).Text == "" || w.ChangedShare(then.Raw, now.Raw) > 0)
 	}
 	return mayDiscard && (otherPage || lost || w.ChangedShare(then.Raw, now.Raw) >= watch.SmallChange), nil
@@ -297,11 +297,11 @@ func (r *run) locate(ctx context.Context, asked *prefetch.Call, planned adapters
 	if r.question.Goal.DeepLocate {
 		call = call.With("deepLocate", true)
 	}
-	search := target.Search{Call: call, Names: call.Targets(), Known: map[string]target.Sighting{}, Deadline: w.RetryEnds()}
+	search := target.Search{Call: call, Names: call.Targets(), Known: map[string]target.Answer{}, Deadline: w.RetryEnds()}
 	for name, spot := range planned.Spots {
-		search.Known[name] = target.Sighting{Raw: asked.Picture.Raw, Spot: spot, Edited: asked.Edited}
+		search.Known[name] = target.Answer{Raw: asked.Picture.Raw, Spot: spot, Edited: asked.Edited}
 		if call.Prompt(name).Text == "" { // a bare point cannot be asked about a second time
-			search.Source = func(context.Context, action.Call, []string, observe.Picture) (map[string]target.Sighting, error) {
+			search.Source = func(context.Context, action.Call, []string, observe.Picture) (map[string]target.Answer, error) {
 				return nil, errors.New("the screen changed before it could be touched")
 			}
 		}

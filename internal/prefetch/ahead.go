@@ -15,12 +15,12 @@ import (
 	"droidscene/screen"
 )
 
-// A Prospect is what the cache says of a coming step, given the present screen.
-type Prospect int
+// A CacheStatus is what the cache says of a coming step, given the present screen.
+type CacheStatus int
 
 const (
-	Unrecorded Prospect = iota // it knows nothing of it
-	Stale                      // the model will have to be asked
+	Unrecorded CacheStatus = iota // it knows nothing of it
+	Stale                         // the model will have to be asked
 	Replayable
 	Idle   // it is replayable, and is a goal that needs no action
 	NotYet // the screen that it needs is still to come
@@ -68,11 +68,11 @@ func (p *Prefetcher) Ahead(ctx context.Context, about observe.Picture, first *ac
 		if touched && questions[0].Target == nil {
 			return // only a target can be followed to a screen that has been touched since
 		}
-		prospect := p.Prospect(call, about)
-		if prospect == NotYet || call.Has("scroll") && prospect != Unrecorded {
+		status := p.CacheStatus(call, about)
+		if status == NotYet || call.Has("scroll") && status != Unrecorded {
 			return
 		}
-		if prospect == Unrecorded || prospect == Stale && !touched {
+		if status == Unrecorded || status == Stale && !touched {
 			for _, q := range questions {
 				p.askEarly(ctx, about, q)
 			}
@@ -80,7 +80,7 @@ func (p *Prefetcher) Ahead(ctx context.Context, about observe.Picture, first *ac
 		if call.Has("scroll") {
 			return
 		}
-		if prospect == Idle || prospect != Replayable && questions[0].Conditional() {
+		if status == Idle || status != Replayable && questions[0].Conditional() {
 			previous = nil // it will probably do nothing
 		}
 	}

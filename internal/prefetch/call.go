@@ -28,14 +28,14 @@ type Models interface {
 
 // Settings are what a Prefetcher works with.
 type Settings struct {
-	Models   Models // nil if none may be asked
-	Shrink   float64
-	Offered  action.Set // to a planner
-	Context  func(action.Call) string
-	Now      func(context.Context) (time.Time, error) // the clock that a planner is given
-	Prospect func(action.Call, observe.Picture) Prospect
-	Observer observe.Observer
-	Log      *steplog.Log
+	Models      Models // nil if none may be asked
+	Shrink      float64
+	Offered     action.Set // to a planner
+	Context     func(action.Call) string
+	Now         func(context.Context) (time.Time, error) // the clock that a planner is given
+	CacheStatus func(action.Call, observe.Picture) CacheStatus
+	Observer    observe.Observer
+	Log         *steplog.Log
 }
 
 // A Prefetcher owns the model calls of one agent.

@@ -39,8 +39,8 @@ func (l Located) Box() (box image.Rectangle) {
 	return box
 }
 
-// A Sighting is where a target was said to be on one frame, which the screen may since have overtaken.
-type Sighting struct {
+// An Answer is where a target was said to be on one frame, which the screen may since have overtaken.
+type Answer struct {
 	Raw    *screen.Frame
 	Spot   action.Spot
 	Edited match.Areas // fields typed into since
@@ -50,16 +50,16 @@ type Sighting struct {
 
 // A Source says where the named targets of a call are on a picture. It may
 // leave some out, or give ErrScreenChanged, if the screen has moved on.
-type Source func(ctx context.Context, call action.Call, names []string, on observe.Picture) (map[string]Sighting, error)
+type Source func(ctx context.Context, call action.Call, names []string, on observe.Picture) (map[string]Answer, error)
 
 // A Search is for the targets of one call.
 type Search struct {
 	Call     action.Call
 	Names    []string
-	Source   Source              // nil for the model
-	Known    map[string]Sighting // from a planner
-	Deadline time.Time           // until when a missing target may come
-	AskAhead bool                // the coming steps follow this action
+	Source   Source            // nil for the model
+	Known    map[string]Answer // from a planner
+	Deadline time.Time         // until when a missing target may come
+	AskAhead bool              // the coming steps follow this action
 }
 
 // A Finder has no state of its own.
@@ -75,7 +75,7 @@ const maxLooks = 4
 
 // Find asks for a search's targets, and returns once all of them hold on a screen that may be acted on.
 func (f Finder) Find(ctx context.Context, search Search) (Located, error) {
-	w, seen := f.Observer.Watcher, map[string]Sighting{}
+	w, seen := f.Observer.Watcher, map[string]Answer{}
 	maps.Copy(seen, search.Known)
 	for looks := 0; ; {
 		p, err := f.Observer.LookLit(ctx, watch.Need{Purpose: watch.ToLook})
@@ -114,10 +114,10 @@ func (f Finder) Find(ctx context.Context, search Search) (Located, error) {
 }
 
 // lookFor adds the source's answers to seen.
-func (f Finder) lookFor(ctx context.Context, search Search, names []string, p observe.Picture, seen map[string]Sighting) error {
+func (f Finder) lookFor(ctx context.Context, search Search, names []string, p observe.Picture, seen map[string]Answer) error {
 	ask := search.Source
 	if ask == nil {
-		ask = func(ctx context.Context, call action.Call, names []string, on observe.Picture) (map[string]Sighting, error) {
+		ask = func(ctx context.Context, call action.Call, names []string, on observe.Picture) (map[string]Answer, error) {
 			return f.askModel(ctx, call, names, on, search.AskAhead)
 		}
 	}
@@ -155,8 +155,8 @@ func (f Finder) awaitTarget(ctx context.Context, search Search, p observe.Pictur
 // marginDP leaves room for the next slide or value to be a little larger.
 const marginDP = 8
 
-// Follow says where a sighted target is on a frame, if that is certain.
-func (f Finder) Follow(seen Sighting, now *screen.Frame) (action.Spot, bool) {
+// Follow says where an answer's target is on a frame, if that is certain.
+func (f Finder) Follow(seen Answer, now *screen.Frame) (action.Spot, bool) {
 	if seen.Raw == nil || seen.Raw == now {
 		return seen.Spot, seen.Raw != nil
 	}
@@ -179,7 +179,7 @@ func (f Finder) Follow(seen Sighting, now *screen.Frame) (action.Spot, bool) {
 }
 
 // askModel asks about the named targets at the same time.
-func (f Finder) askModel(ctx context.Context, call action.Call, names []string, on observe.Picture, last bool) (_ map[string]Sighting, err error) {
+func (f Finder) askModel(ctx context.Context, call action.Call, names []string, on observe.Picture, last bool) (_ map[string]Answer, err error) {
 	questions, calls := f.Calls.Questions(call), map[string]*prefetch.Call{}
 	for _, name := range names {
 		q := questions[slices.Index(call.Targets(), name)]
@@ -190,17 +190,17 @@ func (f Finder) askModel(ctx context.Context, call action.Call, names []string, 
 	if last {
 		f.Calls.Ahead(ctx, on, &call)
 	}
-	seen := map[string]Sighting{}
+	seen := map[string]Answer{}
 	for _, name := range names {
 		c, answered := calls[name], false
 		if err != nil {
 			f.Calls.Drop(c)
 		} else if answered, err = f.Calls.Await(ctx, c, func() bool { return f.Calls.Overtaken(c) }); answered {
-			sighting := Sighting{Raw: c.Picture.Raw, Spot: c.Spot, Edited: c.Edited}
-			if _, holds := f.Follow(sighting, on.Raw); (c.Err != nil || !holds) && !match.Same(sighting.Raw, on.Raw) {
+			answer := Answer{Raw: c.Picture.Raw, Spot: c.Spot, Edited: c.Edited}
+			if _, holds := f.Follow(answer, on.Raw); (c.Err != nil || !holds) && !match.Same(answer.Raw, on.Raw) {
 				f.Calls.Drop(c) // it was asked early, about a screen that was not yet the step's
 			} else if err = f.Calls.Use(c); err == nil {
-				seen[name] = sighting
+				seen[name] = answer
 			}
 		}
 	}
@@ -209,8 +209,8 @@ func (f Finder) askModel(ctx context.Context, call action.Call, names []string, 
 
 // LookOnce asks for a search's targets on one picture, and waits for nothing.
 // It gives a *adapters.NotFoundError if one is missing, and observe.ErrScreenChanged if the screen has moved on.
-func (f Finder) LookOnce(ctx context.Context, search Search, p observe.Picture) (map[string]Sighting, error) {
-	seen := map[string]Sighting{}
+func (f Finder) LookOnce(ctx context.Context, search Search, p observe.Picture) (map[string]Answer, error) {
+	seen := map[string]Answer{}
 	search.AskAhead = false
 	err := f.lookFor(ctx, search, search.Names, p, seen)
 	if err == nil && len(seen) < len(search.Names) {

@@ -137,7 +137,7 @@ func (f Finder) firstSeen(at Located) time.Time {
 		same := !s.Dark() && (len(at.Spots) > 0 || w.ChangedShare(s.Frame, at.Raw) == 0)
 		for _, spot := range at.Spots {
 			if same {
-				there, ok := f.Follow(Sighting{Raw: at.Raw, Spot: spot}, s.Frame)
+				there, ok := f.Follow(Answer{Raw: at.Raw, Spot: spot}, s.Frame)
 				same = ok && there.Box == spot.Box && w.ChangedShare(s.Frame, at.Raw) < watch.SmallChange
 			}
 		}
