@@ -259,6 +259,34 @@ func TestATransferIsTimedByItsProgress(t *testing.T) {
 	assert.Greater(t, tries, 1)
 }
 
+// reordering stores its first object as an election can: with the chunks in the wrong order, and no error.
+type reordering struct {
+	jetstream.ObjectStore
+	js   jetstream.JetStream
+	puts int
+}
+
+func (r *reordering) Put(ctx context.Context, meta jetstream.ObjectMeta, data io.Reader) (*jetstream.ObjectInfo, error) {
+	info, err := r.ObjectStore.Put(ctx, meta, data)
+	if r.puts++; r.puts > 1 || err != nil {
+		return info, err
+	}
+	stream, background := must(r.js.Stream(context.Background(), "OBJ_"+info.Bucket)), context.WithoutCancel(ctx)
+	first := must(stream.GetMsg(background, 1))
+	must(r.js.Publish(background, first.Subject, first.Data))
+	return info, stream.DeleteMsg(background, 1)
+}
+
+func TestAnObjectThatAnElectionDamagedIsSentAgain(t *testing.T) {
+	t.Parallel()
+	c := newNATS(t, longLease).conn()
+	c.clustered = true
+	store := &reordering{ObjectStore: must(c.js.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{Bucket: "files"})), js: c.js}
+	content := strings.Repeat("abc", 100<<10)
+	require.NoError(t, c.putObject(t.Context(), store, "file", []byte(content)))
+	assert.True(t, content == must(store.GetString(t.Context(), "file")))
+}
+
 // silent is JetStream with the cache's node dead.
 type silent struct {
 	jetstream.JetStream

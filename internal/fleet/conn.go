@@ -13,10 +13,11 @@ import (
 
 // A conn is a connection to NATS.
 type conn struct {
-	nc      *nats.Conn
-	js      jetstream.JetStream
-	account *jetstream.AccountInfo
-	lease   time.Duration
+	nc        *nats.Conn
+	js        jetstream.JetStream
+	account   *jetstream.AccountInfo
+	clustered bool
+	lease     time.Duration
 	// maxOutage is how long a request is retried while it makes no progress.
 	maxOutage time.Duration
 }

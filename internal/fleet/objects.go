@@ -58,11 +58,20 @@ func (c *conn) takeFile(ctx context.Context, store jetstream.ObjectStore, name s
 	return err
 }
 
+// putObject reads the object back on a cluster. During an election the client sends
+// some chunks again, out of order, and reports success for an object that cannot be read.
 func (c *conn) putObject(ctx context.Context, store jetstream.ObjectStore, name string, data []byte) error {
 	const usualChunk = 128 << 10
 	return c.transfer(ctx, func(ctx context.Context, progress func()) error {
 		meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(usualChunk, c.messageLimit()))}}
 		_, err := store.Put(ctx, meta, io.TeeReader(bytes.NewReader(data), progressWriter(progress)))
+		if err != nil || !c.clustered {
+			return err
+		}
+		progress()
+		if _, err = readObject(ctx, store, name, progress); errors.Is(err, jetstream.ErrObjectNotFound) {
+			return temporaryError{err}
+		}
 		return err
 	})
 }

@@ -25,7 +25,7 @@ type streamSize struct {
 // server accepts. If a cluster refuses three replicas it settles for one, and tells degraded why.
 func (c *conn) createStream(ctx context.Context, size streamSize, degraded func(error), create func(ctx context.Context, replicas int, maxBytes int64) error) error {
 	replicas, reserve := 1, false
-	if c.nc.ConnectedClusterName() != "" {
+	if c.clustered {
 		replicas = clusterReplicas
 	}
 	var shortOfPeers time.Time
@@ -101,6 +101,7 @@ func (c *conn) streamNames(ctx context.Context) (names []string) {
 func (c *conn) checkJetStream(ctx context.Context) error {
 	var disabled error
 	err := c.retry(ctx, func(ctx context.Context) (err error) {
+		c.clustered = c.nc.ConnectedClusterName() != "" // it is known only while connected
 		c.account, err = c.js.AccountInfo(ctx)
 		if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 			disabled, err = fmt.Errorf("%w; start nats-server with --jetstream, and enable it for the account", err), nil
