@@ -112,13 +112,15 @@ func (c *cache) read(ctx context.Context, s cacheStores, name string) (v version
 			return err
 		}
 		v = version{object: string(entry.Value()), revision: entry.Revision()}
-		if v.data, err = readObject(ctx, s.objects, v.object, progress); !errors.Is(err, jetstream.ErrObjectNotFound) {
+		data, err := readObject(ctx, s.objects, v.object, progress)
+		if !errors.Is(err, jetstream.ErrObjectNotFound) && !errors.Is(err, jetstream.ErrDigestMismatch) {
+			v.data = data
 			return err
 		}
 		if misses[v.revision]++; misses[v.revision] < maxMisses {
 			return temporaryError{err} // it was replaced, or a replica lags
 		}
-		return nil // it has expired
+		return nil // it has expired or is damaged, and the next save replaces it
 	})
 	return v, err
 }
