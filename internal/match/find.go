@@ -175,7 +175,7 @@ func (s search) follow() (int, error) {
 	}
 	places, identical := s.places(), s.identical()
 	found := slices.DeleteFunc(slices.Clone(identical), func(dy int) bool {
-		return !(dy == 0 && s.around.inBar) && !s.unchanged(s.around.item, dy)
+		return (dy != 0 || !s.around.inBar) && !s.unchanged(s.around.item, dy)
 	})
 	switch {
 	case len(places) == 0:

@@ -74,12 +74,13 @@ func laterInForm(t *trial) bool {
 }
 
 type change struct {
-	name  string
-	suits func(*trial) bool
-	apply func(*trial)
-	floor int  // the least hit rate, in percent, of a harmless change
-	same  bool // whether it leaves the same frame
-	fatal bool // whether any hit is wrong, even on the right control
+	name    string
+	suits   func(*trial) bool
+	apply   func(*trial)
+	floor   int  // the least hit rate, in percent, of a harmless change
+	same    bool // whether it leaves the same frame
+	fatal   bool // whether any hit is wrong, even on the right control
+	renames bool // whether it puts another title in the place of the target's
 }
 
 var changes = []change{
@@ -119,13 +120,13 @@ var changes = []change{
 	{name: "buttons swap", suits: inModal, apply: func(t *trial) { t.swapped = true }},
 
 	{name: "duplicated", suits: listItem, apply: func(t *trial) { t.items[t.other()] = t.items[t.index] }},
-	{name: "removed", suits: anyItem, fatal: true, apply: func(t *trial) { t.items = slices.Delete(t.items, t.index, t.index+1) }},
-	{name: "one character of the title", suits: anyItem, fatal: true, apply: func(t *trial) {
+	{name: "removed", suits: anyItem, fatal: true, renames: true, apply: func(t *trial) { t.items = slices.Delete(t.items, t.index, t.index+1) }},
+	{name: "one character of the title", suits: anyItem, fatal: true, renames: true, apply: func(t *trial) {
 		title := []byte(t.target)
 		title[len(title)-1] ^= 1
 		t.items[t.index].title = string(title)
 	}},
-	{name: "a thin character is added", suits: anyItem, fatal: true, apply: func(t *trial) {
+	{name: "a thin character is added", suits: anyItem, fatal: true, renames: true, apply: func(t *trial) {
 		t.items[t.index].title += pick(t.rng, []string{"l", "I", "1", "|"})
 		t.caret = !t.caret
 	}},
@@ -272,7 +273,7 @@ func tryScreen(t *testing.T, s style, seed uint64, lossy bool, count func(change
 		}
 		for m := range careless + 1 {
 			// Nothing but an anchor leads from a lone button to a title that is far away.
-			if m == careless && s == product && c.fatal {
+			if m == careless && s == product && c.renames {
 				continue
 			}
 			spot.Anchors = anchors[m]
