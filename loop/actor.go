@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -109,6 +110,7 @@ func (a *actor) findTargets(ctx context.Context, search target.Search, m *move) 
 		}
 	}
 	if err := a.memory.Miss(m.call, miss); err != nil {
+		a.log.Saw(cmp.Or(m.at.Shown, p.Shown))
 		return nil, err
 	}
 	if m.at, err = a.finder.Find(ctx, search); err != nil || !entries.Stores() {

@@ -276,3 +276,11 @@ func TestWhatIsNoErrorMayTakeFiveSecondsToGo(t *testing.T) {
 	t.Parallel()
 	atAnySpeed(t, "", saving(), saving(widget{text: "Loading", y: 300, until: 4 * second}), tapSave, step("aiAssert", "lacks Loading"))
 }
+
+func TestAPlannerIsNotAskedAgainAndAgainAboutASpinner(t *testing.T) {
+	t.Parallel()
+	late := saving(widget{kind: spinner, y: 400, until: 12 * second}, widget{kind: button, text: "Next", y: 600, from: 12 * second})
+	got := thinking(0).run(t, late, tapSave, step("ai", "press Next"))
+	require.NoError(t, got.err)
+	assert.LessOrEqual(t, got.calls, 5)
+}

@@ -268,6 +268,11 @@ func (r *run) make(ctx context.Context, asked *prefetch.Call, planned adapters.M
 		r.plan.close()
 	}
 	r.plan.add(call, memo, at.State)
+	if call.Def.Effect == action.NoEffect { // asking again while a spinner turns would only get another pause
+		if _, err := r.with.Observer.Watcher.Await(ctx, watch.Need{Purpose: watch.ToJudge}); err != nil {
+			return err
+		}
+	}
 	r.progress.Feedback = strings.TrimSpace(r.progress.Feedback + " " + r.stuck.assess(call, memo.Changed || value != nil, r.with.Observer.Watcher))
 	return nil
 }

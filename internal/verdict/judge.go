@@ -150,6 +150,7 @@ func (s *judging) read(ctx context.Context, state *watch.State) error {
 	}
 	if r.entry == nil {
 		if err := s.judge.Memory.Miss(s.call, miss); err != nil {
+			s.judge.Log.Saw(r.picture.Shown)
 			return err
 		}
 		if r.Answer, err = s.rule.Source(ctx, s.call, r.picture, s.later(r.picture.State), s.last == nil); err != nil {

@@ -50,13 +50,14 @@ type Watcher struct {
 	motion   motion
 	action   lastAction
 
-	newest   *screen.Frame
-	current  *State          // nil if nothing has been seen since the last action
-	history  []*State        // the still ones since the action took effect, oldest first
-	previous *State          // the last still one since the action, for telling what ticks
-	restless time.Time       // since when the screen has not been still
-	crossed  image.Rectangle // by what has kept it from being still
-	from     time.Time       // see From
+	newest        *screen.Frame
+	newestArrived time.Time       // its first byte
+	current       *State          // nil if nothing has been seen since the last action
+	history       []*State        // the still ones since the action took effect, oldest first
+	previous      *State          // the last still one since the action, for telling what ticks
+	restless      time.Time       // since when the screen has not been still
+	crossed       image.Rectangle // by what has kept it from being still
+	from          time.Time       // see From
 }
 
 // New makes a watcher. Stop it when done.
@@ -74,11 +75,15 @@ func (w *Watcher) observe(c *capture) {
 		taken, arrived = f.Taken, f.Arrived
 	}
 	stopped := f != nil && w.trackMotion(f, taken)
-	w.newest = f
+	before, beforeArrived := w.newest, w.newestArrived
+	w.newest, w.newestArrived = f, arrived
 
 	s := w.current
 	if s == nil || stopped || !w.same(s.Frame, f) {
 		s = &State{Frame: f, First: taken, arrived: arrived}
+		if stopped && w.current != nil && before != nil && match.Same(before, f) { // it began with the frame before
+			s.First, s.arrived = w.current.Last, beforeArrived
+		}
 		if w.current == nil || w.current.still {
 			w.restless, w.crossed = taken, image.Rectangle{}
 		}
@@ -90,10 +95,11 @@ func (w *Watcher) observe(c *capture) {
 	s.mayMove = w.motion.anyNew(func(c *cell) bool { return c.rapid })
 	// On a starved device, captures that were asked for apart can show one instant.
 	apart := taken.Sub(s.First) >= w.motion.still && arrived.Sub(s.arrived) >= w.motion.still/2
-	if !s.still && (apart || w.action.recognises(f)) {
+	settles := !s.still && (apart || w.action.recognises(f))
+	if settles {
 		w.settle(s)
 	}
-	if s.still {
+	if settles || s.still && w.action.effect == Pending {
 		w.updateEffect(s)
 	}
 	if s.still && w.action.effect != Pending && !slices.Contains(w.history, s) {
