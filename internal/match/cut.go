@@ -11,6 +11,8 @@ const (
 	maxTiles    = 128
 	wordGap     = 4  // a gap this wide parts two things on one line
 	smallThing  = 30 // what is no taller, such as a button or a field, keeps its outline
+	lowestLine  = 3  // of text
+	tallestLine = 16
 	outlineRoom = 12 // how far from an outline its padding is looked for
 )
 
@@ -92,10 +94,13 @@ func cut(marks []bool, columns, rows int) Areas {
 	return done
 }
 
-// split parts r at a blank gap or, failing that, beside an outline.
+// split parts r at a blank gap or, failing that, where a line of text touches a box, or beside an outline.
 func (c counter) split(r image.Rectangle) (first, second image.Rectangle, ok bool) {
 	rows, columns := c.profile(r)
 	y, x := widestGap(rows, 1), widestGap(columns, wordGap)
+	if y == 0 && x == 0 {
+		y = c.besideTouchingLine(r, rows)
+	}
 	if y == 0 && x == 0 && r.Dy() > smallThing {
 		if x = besideOutline(columns, r.Dy()); x == 0 {
 			y = besideOutline(rows, r.Dx())
@@ -108,6 +113,27 @@ func (c counter) split(r image.Rectangle) (first, second image.Rectangle, ok boo
 		first.Max.X, second.Min.X = r.Min.X+x, r.Min.X+x
 	}
 	return first, second, x > 0 || y > 0
+}
+
+// besideTouchingLine returns the index of the row at which a box, such as a button
+// or a picture, ends and something narrower begins with no gap between them, or 0.
+func (c counter) besideTouchingLine(r image.Rectangle, rows []int) int {
+	full := func(i int) bool { return 10*rows[i] >= 8*r.Dx() }
+	for i := 1; i < len(rows) && r.Dy() > tallestLine && r.Dx() > smallThing; i++ {
+		above, below := r, r
+		above.Max.Y, below.Min.Y = r.Min.Y+i, r.Min.Y+i
+		var line image.Rectangle
+		switch {
+		case full(i-1) && !full(i):
+			line = c.shrink(below)
+		case full(i) && !full(i-1):
+			line = c.shrink(above)
+		}
+		if line.Dy() >= lowestLine && line.Dx() < r.Dx()-wordGap {
+			return i
+		}
+	}
+	return 0
 }
 
 // widestGap returns an index within the longest run of at least this many zeros, or 0.

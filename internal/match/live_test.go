@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"droidscene/action"
+	"droidscene/screen"
 )
 
 // Two runs teach what is live. A third then differs in other ways there, and a fourth also elsewhere.
@@ -54,6 +55,27 @@ func TestLiveAreasAreLearntFromTwoRuns(t *testing.T) {
 			if !Same(third.Frame, fourth.Frame) {
 				assert.Error(t, p.Holds(fourth.Frame, title, live), fmt.Sprint(s, i))
 				assert.Error(t, Holds(first.Frame, fourth.Frame, title, live), fmt.Sprint(s, i))
+			}
+		}
+	}
+}
+
+func TestALiveLineThatTouchesAButton(t *testing.T) {
+	t.Parallel()
+	for _, density := range []int{160, 420} {
+		for _, top := range []int{186, 187, 188, 244, 245, 246} {
+			at := func(count, label string) *screen.Frame {
+				c := sizedCanvas(screenWidth, 300, density, themes[0])
+				c.button(c.rect(16, 200, 248, 44), c.accent, label)
+				c.text(c.rect(16, top, 200, 14), 14, c.ink, count+" people shopping")
+				return c.frame("9:41", screen.Info{})
+			}
+			p := stored(t, FingerprintOf(at("120", "Pay")))
+			live, err := p.Changes(at("157", "Pay"))
+			require.NoError(t, err)
+			assert.NoError(t, p.Within(at("231", "Pay"), live), fmt.Sprint(density, top))
+			if top == 186 || top == 246 { // closer than a cell, the two cannot be told apart
+				assert.Error(t, p.Within(at("231", "Paid"), live), fmt.Sprint(density, top))
 			}
 		}
 	}
