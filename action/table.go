@@ -123,7 +123,7 @@ var touchSteps = []*Def{
 			target("the field; without it, the text is added to the field that has the focus"),
 			Param{Name: "value", Kind: Text, Help: "the exact text"},
 			Param{Name: "mode", Kind: Choice, Choices: []string{"replace", "typeOnly", "clear"}, Default: "replace",
-				Renamed: map[string]string{"append": "typeOnly"}, Help: "replace the field's text, only type, or only clear"},
+				Renamed: map[string]string{"append": "typeOnly"}, Help: "replace the field's text, add to its end, or only clear"},
 			dismiss,
 			Param{Name: "keyboardTypeDelay", Kind: Millis, Max: longestGesture, Option: true, Help: "a pause after each character"},
 			Param{Name: "inputStrategy", Kind: Choice, Choices: []string{"legacy", "sequential", "bulk"}, Option: true,

@@ -157,8 +157,8 @@ func frames(dev screenDevice, crashes *crash.Monitor) watch.Source {
 	return func(ctx context.Context) (*screen.Frame, error) {
 		for {
 			f, err := dev.Capture(ctx)
-			if errors.Is(err, adb.ErrSecure) {
-				return nil, nil
+			if errors.Is(err, adb.ErrBlack) {
+				return nil, watch.WithheldError{Why: err}
 			} else if err != nil {
 				return nil, err
 			}

@@ -3,6 +3,8 @@ package loop
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
 	"time"
 
 	"droidscene/action"
@@ -10,6 +12,7 @@ import (
 	"droidscene/internal/match"
 	"droidscene/internal/observe"
 	"droidscene/internal/steplog"
+	"droidscene/internal/target"
 	"droidscene/internal/watch"
 	"droidscene/screen"
 )
@@ -71,7 +74,7 @@ func (a *actor) deliver(ctx context.Context, m *move, send sendFunc) error {
 	if sendErr != nil && !linkDropped {
 		return sendErr
 	}
-	if err := w.Sleep(ctx, a.pause, nil); err != nil || def.Blind && def.Effect == action.UnknownEffect {
+	if err := w.Sleep(ctx, a.pause, nil); err != nil || def.Blind && (def.Effect == action.UnknownEffect || stopsAnApp(a.calls.Next())) {
 		return err // the next step that looks will wait for the screen
 	}
 	p, err := a.observer.Look(ctx, watch.Need{Purpose: watch.ToLook})
@@ -94,6 +97,13 @@ func (a *actor) deliver(ctx context.Context, m *move, send sendFunc) error {
 	return nil
 }
 
+var stopCommand = regexp.MustCompile(`^(am force-stop|pm clear) [\w.]+$`)
+
+// stopsAnApp reports whether the next step ends an app, as many files do right after their launch. Its screen is then not worth waiting for.
+func stopsAnApp(next []action.Call) bool {
+	return len(next) > 0 && (next[0].Name() == action.Terminate || next[0].Name() == action.ClearData || stopCommand.MatchString(next[0].Text("command")))
+}
+
 // ineffective names the last action if it should have changed the screen, and has not.
 func (a *actor) ineffective() string {
 	if a.observer.Watcher.Effect() != watch.Absent || a.last.Def.Blind || a.last.Def.Effect != action.ExactEffect {
@@ -113,12 +123,29 @@ func (a *actor) expectation(m *move) watch.Action {
 	}
 	if recorded := m.at.Recorded; recorded != nil && recorded.Changed {
 		expected.Within *= 2
+	}
+	if a.memory.Cache != nil && m.call.Def.Effect != action.InexactEffect {
 		expected.Result = func(raw *screen.Frame) bool {
 			shown, safe := a.observer.Masks.HideNow(raw)
-			return safe && recorded.After.Within(shown, recorded.AfterLive) == nil
+			return safe && a.isResult(m, shown)
 		}
 	}
 	return expected
+}
+
+// isResult reports whether a frame is the one that a move led to in an earlier
+// run. An action with no target has no entry, but the step after it may have.
+func (a *actor) isResult(m *move, shown *screen.Frame) bool {
+	if recorded := m.at.Recorded; recorded != nil {
+		return recorded.After.Within(shown, recorded.AfterLive) == nil
+	}
+	coming := a.calls.Next()
+	i := slices.IndexFunc(coming, func(call action.Call) bool { return call.Name() != action.Sleep })
+	if m.memo != nil || i < 0 {
+		return false
+	}
+	entry := a.memory.Lookup(coming[i], shown).Next()
+	return entry != nil && target.Stage(entry, 0).Move.Frame.Check(shown) == nil
 }
 
 // mostLive is the share of the screen that may differ between runs in a result that is recognised at first sight.

@@ -101,7 +101,7 @@ func (o Observer) LookLit(ctx context.Context, need watch.Need) (Picture, error)
 // Unseen says why there is nothing to see in a dark state.
 func Unseen(s *watch.State) error {
 	if s.Frame == nil {
-		return adb.ErrSecure
+		return s.Withheld
 	}
 	return adb.Unseen(s.Frame)
 }

@@ -92,7 +92,7 @@ func (f Finder) Recall(ctx context.Context, candidates []Candidate, expected boo
 		// A miss on a screen that is merely not ready yet would cost a call.
 		need := watch.Need{Purpose: watch.ToDecide}
 		if miss == nil && candidates[index].Move.Name != "" {
-			need = watch.Need{Purpose: watch.ToAct, Target: found.Box(), Known: found.Exact}
+			need = watch.Need{Purpose: watch.ToAct, Target: found.Box(), Known: found.Exact || p.State.Recognised}
 		}
 		if !time.Now().Before(due) && w.Allows(p.State, need) {
 			return found, index, miss, nil

@@ -36,20 +36,15 @@ type Action struct {
 // lastAction is an Action that has been sent.
 type lastAction struct {
 	Action
-	ended      time.Time
-	before     *screen.Frame // nil if unknown
-	effect     Effect
-	near       bool // a Slight effect is beside the touch
-	answered   bool // some pixel has changed, if only for a moment
-	recognised bool
+	ended    time.Time
+	before   *screen.Frame // nil if unknown
+	effect   Effect
+	near     bool // a Slight effect is beside the touch
+	answered bool // some pixel has changed, if only for a moment
 }
 
 func (a *lastAction) recognises(f *screen.Frame) bool {
-	if a.Result == nil || f == nil || a.before != nil && match.Same(a.before, f) || !a.Result(f) {
-		return false
-	}
-	a.recognised = true
-	return true
+	return a.Result != nil && f != nil && (a.before == nil || !match.Same(a.before, f)) && a.Result(f)
 }
 
 // Acted says that an action has just ended. All that was seen before is out of date.
@@ -75,7 +70,7 @@ func (w *Watcher) updateEffect(s *State) {
 		changes = w.motion.outside(match.Changes(a.before, s.Frame), (*cell).inBackground)
 	}
 	switch {
-	case a.recognised, a.before != nil && s.Frame == nil:
+	case s.Recognised, a.before != nil && s.Frame == nil:
 		a.effect = Shown
 	case len(changes) > 0 && HeightShare(changes, s.Frame) >= SmallChange:
 		a.effect = Shown

@@ -158,6 +158,15 @@ func (m *motion) acted() {
 	m.backgroundCells = m.count((*cell).inBackground)
 }
 
+// forgetNew forgets the runs of changes that began after the last action.
+func (m *motion) forgetNew() {
+	for i := range m.cells {
+		if c := &m.cells[i]; !c.background {
+			c.changes, c.rapid, c.animated = 0, false, false
+		}
+	}
+}
+
 // anyNew reports whether a cell that passes the test has moved only since the
 // last action. The ragged edge of background motion does not count. A spinner that turns where a video was does.
 func (m *motion) anyNew(test func(*cell) bool) bool {

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 
@@ -161,9 +162,10 @@ func (w *Watcher) next(ctx context.Context, p pace, done <-chan struct{}) (bool,
 	if c == nil {
 		return false, err
 	}
-	if c.err != nil {
+	withheld, is := errors.AsType[WithheldError](c.err)
+	if c.err != nil && !is {
 		return false, c.err
 	}
-	w.observe(c)
+	w.observe(c, withheld.Why)
 	return true, nil
 }

@@ -13,8 +13,13 @@ import (
 	"droidscene/screen"
 )
 
-// A Source captures the screen. It returns a nil frame if the device withholds it.
+// A Source captures the screen.
 type Source func(context.Context) (*screen.Frame, error)
+
+// A WithheldError from a Source is no fault: the device will not show this screen, and may show the next.
+type WithheldError struct{ Why error }
+
+func (e WithheldError) Error() string { return e.Why.Error() }
 
 // Limits end the waits whose condition does not come.
 type Limits struct {
@@ -28,7 +33,9 @@ type Limits struct {
 // A State is what the screen showed for a stretch of time, apart from animations and the system bars.
 type State struct {
 	Frame       *screen.Frame // the newest; nil if the device withholds it
+	Withheld    error         // why it does
 	First, Last time.Time     // when it was seen
+	Recognised  bool          // as the known result of the last action
 	Tick        bool          // it differs from the still state before only in what was known to tick
 
 	arrived time.Time // of its first frame
@@ -69,7 +76,7 @@ func New(source Source, limits Limits, slots Slots) *Watcher {
 }
 
 // observe takes in a capture.
-func (w *Watcher) observe(c *capture) {
+func (w *Watcher) observe(c *capture, withheld error) {
 	f, taken, arrived := c.frame, c.sent, c.came
 	if f != nil && !f.Arrived.IsZero() {
 		taken, arrived = f.Taken, f.Arrived
@@ -80,7 +87,7 @@ func (w *Watcher) observe(c *capture) {
 
 	s := w.current
 	if s == nil || stopped || !w.same(s.Frame, f) {
-		s = &State{Frame: f, First: taken, arrived: arrived}
+		s = &State{Frame: f, Withheld: withheld, First: taken, arrived: arrived}
 		if stopped && w.current != nil && before != nil && match.Same(before, f) { // it began with the frame before
 			s.First, s.arrived = w.current.Last, beforeArrived
 		}
@@ -91,11 +98,15 @@ func (w *Watcher) observe(c *capture) {
 	} else if f != nil && !Identical(s.Frame, f) {
 		s.Frame = f // otherwise the earlier frame keeps its encodings for the model and the report
 	}
+	if !s.still && w.action.recognises(f) {
+		s.Recognised = true
+		w.motion.forgetNew() // a spinner on the way to it is over
+	}
 	s.Last, s.busy = taken, w.motion.anyNew((*cell).animates)
 	s.mayMove = w.motion.anyNew(func(c *cell) bool { return c.rapid })
 	// On a starved device, captures that were asked for apart can show one instant.
 	apart := taken.Sub(s.First) >= w.motion.still && arrived.Sub(s.arrived) >= w.motion.still/2
-	settles := !s.still && (apart || w.action.recognises(f))
+	settles := !s.still && (apart || s.Recognised)
 	if settles {
 		w.settle(s)
 	}
