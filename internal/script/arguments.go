@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -174,6 +175,9 @@ func (a arguments) set(param action.Param, n *node) {
 		a.fail(n, "%s: %q is given twice, here and on line %d; keep one", a.step.def.Key(), param.Name, first.place.Line)
 	}
 	a.given[param.Name] = n
+	if def := a.step.def; isTimeLimit(param) || def.Name == action.Sleep && param.Name == def.Main {
+		a.checkUnit(n)
+	}
 	if isPrompt(param) || param.Kind == action.Text || param.Kind == action.Demand {
 		a.checkComment(n)
 	}
@@ -234,6 +238,18 @@ var numberSign = regexp.MustCompile(`^#(\d|[0-9A-Fa-f]{6}\b)`)
 func (a arguments) checkComment(n *node) {
 	if n.raw != nil && n.isScalar() && n.raw.Style == 0 && numberSign.MatchString(n.raw.LineComment) {
 		a.fail(n, "YAML reads %.40q as a comment, and drops it; put the whole value in quotes, or a space after the #", n.raw.LineComment)
+	}
+}
+
+func isTimeLimit(p action.Param) bool {
+	return p.Kind == action.Millis && (strings.HasSuffix(strings.ToLower(p.Name), "timeout") || p.Name == "watchAfterAction")
+}
+
+// checkUnit catches "timeout: 30", which is more likely meant in seconds.
+func (r *reader) checkUnit(n *node) {
+	const leastLikely = 50
+	if number, err := strconv.ParseFloat(n.text, 64); err == nil && number > 0 && number < leastLikely {
+		r.warn(n, "%s means %[1]s milliseconds; write %[1]ss for seconds, or %[1]sms", n.text)
 	}
 }
 

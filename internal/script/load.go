@@ -89,7 +89,7 @@ func (r *reader) scenario(root *node, name string) (*Scenario, error) {
 	if r.row != nil {
 		r.row.values = r.rowValues()
 	}
-	r.settings(root.pairs, fileOptions(s), sections...)
+	r.settings(r.section(root.pairs, topKeys()), fileOptions(s), sections...)
 	launch := r.readBlocks(root)
 	for _, file := range files {
 		for _, rule := range r.list(file.get("popups"), "popups") {
@@ -108,6 +108,7 @@ func (r *reader) scenario(root *node, name string) (*Scenario, error) {
 	names := r.tasks(root.find("tasks"))
 	s.After = r.steps(root.get("after"), "after")
 	r.checkUnusedFlows()
+	r.checkDeclared(files)
 	if err := r.finish(name); err != nil {
 		return nil, err
 	}
@@ -149,7 +150,7 @@ func (r *reader) isScenario(root *node) bool {
 	case isLibrary(root):
 		r.fail(root, `this file has no "tasks", only things to include; check or run a scenario that includes it`)
 	default:
-		r.only(root, topKeys()...)
+		r.section(root.pairs, topKeys())
 		r.fail(root, `the file has no "tasks"; add that list, each item with a "name" and a "flow" of steps`)
 	}
 	return false
@@ -173,7 +174,10 @@ func (r *reader) readBlocks(root *node) (launch *node) {
 		}
 	}
 	for _, block := range blocks {
-		r.settings(r.mapping(root.get(block), block), options)
+		r.settings(slices.DeleteFunc(slices.Clone(r.mapping(root.get(block), block)), func(p pair) bool {
+			_, isOption := findOption(options, p.key.text)
+			return !isOption && r.isMisplaced(p.key)
+		}), options)
 	}
 	r.override(options)
 	if d := r.out.Device; d.InputStrategy == "bulk" && d.TypeDelay > 0 {
@@ -200,8 +204,8 @@ func (r *reader) tasks(list pair) (names []string) {
 		for _, p := range n.pairs {
 			if slices.Contains(stepKeys, p.key.text) {
 				r.fail(p.key, `the step %q is outside the task's "flow"; list it under that key`, p.key.text)
-			} else {
-				r.only(mappingOf(p.key, p.value), keyName, "flow", "continueOnError")
+			} else if !r.isMisplaced(p.key) {
+				r.section([]pair{p}, []string{keyName, "flow", "continueOnError"})
 			}
 		}
 		task := Task{Name: cmp.Or(r.text(n.get(keyName), keyName), fmt.Sprint("task ", i+1)), ContinueOnError: r.flag(n.get("continueOnError"), "continueOnError")}

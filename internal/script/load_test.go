@@ -126,7 +126,7 @@ func TestMistakesInFiles(t *testing.T) {
 		"":                               `1:1: the file is empty`,
 		"```yaml\n" + oneStep + "```":    `1:1: this line is a Markdown fence`,
 		"- aiTap: a":                     `1:1: the file must be a mapping`,
-		"Tasks: []":                      `1:1: warning: unknown key "Tasks" is ignored; did you mean "tasks"?`,
+		"Tasks: []":                      `1:1: unknown key "Tasks"; did you mean "tasks"?`,
 		"tasks:":                         `1:1: "tasks" holds no steps`,
 		"tasks: [{name: a, flow: []}]":   `1:1: "tasks" holds no steps`,
 		"tasks: [{name: a}]":             `1:9: the task has no "flow"`,

@@ -179,6 +179,9 @@ func value[T any](r *reader, n *node, p action.Param) T {
 	if n.isNull() {
 		return typed
 	}
+	if isTimeLimit(p) {
+		r.checkUnit(n)
+	}
 	errorsBefore := r.errorCount
 	tree := r.tree(n)
 	if r.errorCount > errorsBefore {

@@ -173,7 +173,9 @@ func (r *reader) missing(n *node, ref reference) {
 		return
 	}
 	cure := r.nameHint(name)
-	if cure == "" {
+	if cure == "" && r.isSecret(name) {
+		cure = "; it is a secret, so set it in the environment or .env"
+	} else if cure == "" {
 		cure = `; set it in the environment or .env, give it a default under "env", make it the name of an earlier step, or write ${$}{` + name + "} for the text itself"
 	}
 	r.errors.add(n.place, "%.80s is not set%.250s", ref.written, cure)
@@ -193,6 +195,12 @@ func (r *reader) nameHint(name string) string {
 		return ""
 	}
 	return suggest.Hint(name, slices.Concat(slices.Sorted(maps.Keys(r.params)), slices.Sorted(maps.Keys(r.results)), slices.Sorted(maps.Keys(r.defaults))))
+}
+
+// isSet does not note the variable as read, so it is not sent to a farm.
+func (r *reader) isSet(name string) bool {
+	_, isSet := r.LookupEnv(name)
+	return isSet
 }
 
 func (r *reader) lookup(name string) (string, bool) {

@@ -25,6 +25,7 @@ const scopedMark = "#"
 type Results struct {
 	Values map[string]any // as JSON gives them
 	// OnSecret is told of the secrets within secret results, at the latest before a step uses one.
+	// The name is empty if the step has none.
 	OnSecret func(name, value string)
 
 	scenario *Scenario
@@ -54,34 +55,35 @@ func (r *Results) Keep(name string, value any, secret bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	tell := r.OnSecret
 	if name == "" {
-		name = strconv.Itoa(r.unnamed)
+		name, tell = strconv.Itoa(r.unnamed), func(_, value string) { r.OnSecret("", value) }
 		r.unnamed++
 	}
 	if delete(r.hidden, name); secret {
-		r.announce(name, name, plain)
+		r.announce(tell, name, name, plain)
 		r.hidden[name], plain = plain, data.Hidden
 	}
 	r.Values[name], r.failed[name] = plain, false
 	return name, nil
 }
 
-// announce tells OnSecret of the parts of a secret result that a step will use or that are named like a secret,
+// announce tells of the parts of a secret result that a step will use or that are named like a secret,
 // since the app may show or log one at any time. Others, such as "ok", would be taken out of every text.
-func (r *Results) announce(path, key string, value any) {
+func (r *Results) announce(tell func(name, value string), path, key string, value any) {
 	switch v := value.(type) {
 	case map[string]any:
 		for field, inner := range v {
-			r.announce(path+"."+field, field, inner)
+			r.announce(tell, path+"."+field, field, inner)
 		}
 	case []any:
 		for i, item := range v {
-			r.announce(path+"."+strconv.Itoa(i), key, item)
+			r.announce(tell, path+"."+strconv.Itoa(i), key, item)
 		}
 	case string, json.Number:
 		isWhole := path == key || key == "body" // a program's output, or a response, that is plain text
 		if text := strings.TrimRight(fmt.Sprint(v), "\r\n"); text != "" && (isWhole || r.scenario.secretFields[path] || IsSecretName(key)) {
-			r.OnSecret(path, text)
+			tell(path, text)
 		}
 	}
 }

@@ -2,9 +2,13 @@ package script
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"droidscene/internal/suggest"
 )
 
 var (
@@ -99,4 +103,75 @@ func (r *reader) watchDeclared() {
 			r.out.Secrets[name] = text
 		}
 	}
+}
+
+// checkDeclared refuses a name under "secrets" that hides nothing, since the value that was meant would be shown.
+func (r *reader) checkDeclared(files []*node) {
+	var used []string
+	for i, file := range files {
+		for _, item := range r.oneOrMore(file.get("secrets"), "secrets") {
+			name := foldColumn(strings.Trim(item.text, "${} "))
+			if _, isDeclared := r.declared[name]; !isDeclared || r.isDefined(name) {
+				continue
+			}
+			if used == nil {
+				used = namesUsed(files)
+			}
+			isSecretResult, isResult := r.results[name]
+			hint := suggest.Hint(name, slices.DeleteFunc(slices.Clone(used), func(other string) bool { return other == name || r.isSecret(other) }))
+			if column := foldColumn(keyRow + "." + name); r.isDefined(column) {
+				hint = fmt.Sprintf("; did you mean %q?", column)
+			}
+			switch {
+			case isSecretResult:
+			case isResult:
+				r.fail(item, `%q is a step's result, and "secrets" lists variables; give that step "secret: true"`, name)
+			case r.isParam(name):
+				r.fail(item, `%q is a flow's parameter; list the variable that is passed to it%s`, name, hint)
+			case slices.Contains(used, name):
+			case i > 0 && hint == "": // an included file may list it for other scenarios
+			default:
+				r.fail(item, "the secret %.60q is neither set nor used%s", name, cmp.Or(hint, "; correct its name, set it, or remove it"))
+			}
+		}
+	}
+}
+
+// isDefined reports whether a name is that of a variable or a column.
+func (r *reader) isDefined(name string) bool {
+	_, isSet := r.lookup(name)
+	return isSet || r.defaults[name] != nil || slices.Contains(r.out.UnsetSecrets, name) ||
+		r.row != nil && slices.ContainsFunc(r.row.cells.pairs, func(p pair) bool { return foldColumn(keyRow+"."+p.key.text) == name })
+}
+
+func (r *reader) isParam(name string) bool {
+	for _, f := range r.flows {
+		if _, has := f.defaults[name]; has {
+			return true
+		}
+	}
+	return false
+}
+
+// namesUsed lists the variables and columns that the files refer to, also in steps that will not run.
+func namesUsed(files []*node) []string {
+	names := map[string]bool{}
+	for _, file := range files {
+		for _, p := range file.pairs {
+			if p.key.text == "secrets" {
+				continue
+			}
+			treeOf(p.value, func(leaf *node) any {
+				for _, match := range braces.FindAllStringSubmatch(leaf.text, -1) {
+					if ref, isName := parseReference(match[1]); isName && ref.path[0] == keyRow && len(ref.path) > 1 {
+						names[foldColumn(keyRow+"."+ref.path[1])] = true
+					} else if isName {
+						names[ref.path[0]] = true
+					}
+				}
+				return nil
+			})
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }

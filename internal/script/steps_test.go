@@ -58,7 +58,7 @@ var shapes = map[string]string{
 	"- sleep: '250'":             `Sleep {"timeMs":250}`,
 	"- sleep: 2s":                `Sleep {"timeMs":2000}`,
 	"- Sleep: 5000":              `Sleep {"timeMs":5000}`,
-	"- Sleep: true\n  timeMs: 5": `Sleep {"timeMs":5}`,
+	"- Sleep: true\n  timeMs: 500": `Sleep {"timeMs":500}`,
 
 	"- Launch: {uri: a.b/.C}":                                           `Launch {"uri":"a.b/.C"}`,
 	"- terminate: a.b":                                                  `Terminate {"uri":"a.b"}`,
@@ -160,7 +160,7 @@ func TestWarnings(t *testing.T) {
 	s := mustLoad(t, `engine: ${UNSET}
 android: {deviceID: a, scrcpyConfig: {maxsize: 1}, <<: {launch: a}}
 tasks:
-- continueOnEror: true
+- description: text
   flow:
   - # nothing
   - aiTap: a
@@ -171,7 +171,7 @@ tasks:
 s.yaml:2:11: unknown key "deviceID" is ignored; did you mean "deviceId"?
 s.yaml:2:39: unknown key "maxsize" is ignored; did you mean "maxSize"?
 s.yaml:2:52: "<<" is ignored: mappings are not merged; write the keys out, or share steps with runFlow
-s.yaml:4:3: unknown key "continueOnEror" is ignored; did you mean "continueOnError"?
+s.yaml:4:3: unknown key "description" is ignored
 s.yaml:6:4: an empty step is skipped; remove its "-"
 s.yaml:8:5: "xpath" is ignored: it works only in a browser; to find a view by its id, use tapOn
 s.yaml:9:5: "name" is ignored: aiTap yields no result`, s.Warnings.Error())

@@ -48,7 +48,7 @@ func (r *reader) gather(root *node) []*node {
 				return files
 			}
 			if included := r.document(item, name, `"flows"`); included != nil && r.countSize(item, included.valueCount) {
-				r.only(included, topKeys()...)
+				r.section(included.pairs, topKeys())
 				files = append(files, included)
 			}
 		}
@@ -65,7 +65,7 @@ func (r *reader) define(p pair) {
 	if !p.value.isMapping() {
 		f.holder = mappingOf(scalar("flow", p.key.place), p.value)
 	}
-	r.only(f.holder, "params", "flow")
+	r.section(f.holder.pairs, []string{"params", "flow"})
 	params := f.holder.get("params")
 	var declared []pair
 	if params.isMapping() {

@@ -147,6 +147,9 @@ func (r *reader) checkBraces(n *node, text string, inShell bool) {
 		name := match[1]
 		_, isParam := r.params[name]
 		if _, isResult := r.results[name]; !isResult && !isParam && (name != keyRow || r.row == nil) {
+			if _, isDeclared := r.declared[name]; !inShell && (isDeclared || r.defaults[name] != nil || r.isSet(name)) {
+				r.warn(n, "$%.80s is taken as it stands; write ${%.80[1]s} for the variable, or ${$}%.80[1]s for the text itself", name)
+			}
 			continue
 		}
 		if !inShell || !regexp.MustCompile(`\b`+name+`=|\b(for|read( -\w+)*) +`+name+`\b`).MatchString(n.text) {

@@ -26,7 +26,12 @@ type Values struct {
 func NewValues(r *Redactor) *Values { return &Values{redactor: r, byReference: map[string]string{}} }
 
 // Add makes ${name} stand for value. An earlier value of that name stays redacted.
+// With no name, the value is only redacted.
 func (v *Values) Add(name, value string) {
+	if name == "" {
+		v.redactor.AddAs("[secret]", value)
+		return
+	}
 	v.redactor.Add(name, value)
 	v.mu.Lock()
 	defer v.mu.Unlock()

@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -72,4 +73,12 @@ func Hint(word string, known []string) string {
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
 	return ""
+}
+
+// IsTypo reports whether word is too near to a known one to be a word of its own, as "vars" is beside "tags".
+func IsTypo(word string, known []string) bool {
+	const short = 4
+	best := closest(word, known)
+	letters := func(s string) []rune { return slices.Sorted(slices.Values([]rune(strings.ToLower(s)))) }
+	return best != "" && (min(len(word), len(best)) > short || foldedDistance(word, best) <= 1 || slices.Equal(letters(word), letters(best)))
 }
