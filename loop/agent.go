@@ -43,6 +43,7 @@ type Agent struct {
 	redactor *secret.Redactor
 	secrets  *secret.Values
 	masks    *mask.Masks
+	screen   screenDevice
 	actor    *actor
 	checker  *checker
 	popups   *popupRules
@@ -71,6 +72,19 @@ func (a *Agent) Screenshot(ctx context.Context) (*screen.Frame, error) {
 		err = observe.Unseen(p.State)
 	}
 	return p.Shown, err
+}
+
+// Views lists the screen's views, with any secret taken out of their texts.
+func (a *Agent) Views(ctx context.Context) ([]adb.View, error) {
+	defer a.watcher.Stop()
+	a.watcher.Advance(time.Now())
+	p, err := a.observer.Look(ctx, watch.Need{Purpose: watch.ToJudgeEarly})
+	if err != nil {
+		return nil, err
+	}
+	a.watcher.Stop()
+	views, err := a.screen.Views(ctx)
+	return a.masks.Views(p.Raw, views), err
 }
 
 // App returns the package under test: the first one launched or, failing that, in front.

@@ -76,7 +76,7 @@ func assemble(w world, o Options) *Agent {
 	for _, name := range slices.Sorted(maps.Keys(o.Secrets)) {
 		a.secrets.Add(name, o.Secrets[name])
 	}
-	a.masks = mask.Of(w.screen, a.redactor)
+	a.screen, a.masks = w.screen, mask.Of(w.screen, a.redactor)
 
 	a.log = steplog.New(a.redactor.Sink(o.Events), o.Frames)
 	a.crashes = crash.Start(w.screen)
@@ -104,7 +104,7 @@ func assemble(w world, o Options) *Agent {
 	}
 	views := &viewSteps{
 		reader:   viewReader{dev: w.screen, watcher: a.watcher, log: a.log},
-		commands: commands, actor: a.actor, checker: a.checker, observer: a.observer, secrets: a.secrets, log: a.log,
+		commands: commands, actor: a.actor, checker: a.checker, observer: a.observer, secrets: a.secrets, masks: a.masks, log: a.log,
 	}
 	goals := goal.Runner{
 		Observer: a.observer, Finder: finder, Calls: a.calls, Memory: a.memory, Log: a.log, Secrets: a.secrets, Redactor: a.redactor,

@@ -2,6 +2,7 @@ package loop_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"image"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"droidscene/event"
 	"droidscene/internal/looptest"
 	"droidscene/loop"
+	"droidscene/replay"
 	"droidscene/screen"
 	"droidscene/sim"
 )
@@ -267,4 +269,28 @@ func TestASpinnerWithNoViewsIsWaitedOut(t *testing.T) {
 	s := start(t, how)
 	s.must(call("aiInput", "the Email field", "value", "${CODE}"), call("aiInput", "the Password field", "value", "${PASSWORD}"),
 		call("aiTap", "the Sign in button"), call("aiWaitFor", "the Find trains button is visible", "timeout", 60_000))
+}
+
+func TestALaterAgentReadsNoSecretFromTheViews(t *testing.T) {
+	t.Parallel()
+	how := withSecret(sim.SignIn, "open sesame")
+	s := start(t, how)
+	read := call("readText", "id", "email_field")
+	assert.Equal(t, "${PASSWORD}", s.must(call("aiInput", "the Email field", "value", "${PASSWORD}"), read))
+	s.Agent.Close()
+
+	cache := t.TempDir()
+	s.book = replay.Open(t.Context(), replay.Dir(cache), "test", replay.ReadWrite, func(text string) { t.Error(text) })
+	var err error
+	s.Agent, err = loop.ConnectWith(t.Context(), s.Getenv, loop.Options{Patience: looptest.Brisk, Cache: s.book})
+	require.NoError(t, err)
+	assert.Equal(t, "••••", s.must(read))
+	assert.Equal(t, false, s.must(call("isVisible", "open sesami")))
+	assert.NotRegexp(t, "sesame|••••", cacheFiles(t, cache))
+	assert.NotContains(t, s.fails(event.CauseAssertion, call("assertVisible", "open sesami", "timeout", 0)).Error(), "sesame")
+	views, err := s.Views(t.Context())
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(views), "sesame")
+	assert.Contains(t, fmt.Sprint(views), "Sign in")
+	assert.Equal(t, "ada example", s.must(call("aiInput", "the Email field", "value", "ada example"), read))
 }

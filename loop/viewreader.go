@@ -34,15 +34,11 @@ func (r *viewReader) read(ctx context.Context, p observe.Picture) ([]adb.View, e
 	if r.unreadable != nil && r.failedFrom.Equal(w.ActedAt()) && len(w.Animated()) > 0 {
 		return nil, r.unreadable
 	}
-	changed := func() bool {
-		return slices.ContainsFunc(append(slices.Clone(w.History()), w.Current()), func(s *watch.State) bool {
-			return !s.First.Before(p.State.First) && (s.Frame == nil || w.ChangedShare(p.Raw, s.Frame) > 0)
-		})
-	}
-	if p.State != w.Current() && changed() {
+	if p.State != w.Current() && r.hasChanged(p) {
 		return nil, observe.ErrScreenChanged
 	}
 	defer steplog.Time(&r.log.Step.Cost.Device)()
+	wasMoving := len(w.Animated()) > 0
 	var views []adb.View
 	var err error
 	done := make(chan struct{})
@@ -61,10 +57,39 @@ func (r *viewReader) read(ctx context.Context, p observe.Picture) ([]adb.View, e
 	switch {
 	case watchErr != nil:
 		return nil, watchErr
-	case changed():
+	case r.hasChanged(p), r.unreadable != nil && wasMoving && len(w.Animated()) == 0:
 		return nil, observe.ErrScreenChanged
 	case err == nil:
 		r.about, r.views = p, views
 	}
 	return views, err
+}
+
+// hasChanged reports whether the screen has been another since a picture, apart from what moves by itself.
+func (r *viewReader) hasChanged(p observe.Picture) bool {
+	w := r.watcher
+	return slices.ContainsFunc(append(slices.Clone(w.History()), w.Current()), func(s *watch.State) bool {
+		return !s.First.Before(p.State.First) && (s.Frame == nil || w.ChangedShare(p.Raw, s.Frame) > 0)
+	})
+}
+
+// awaitStill follows a reading that failed. It gives observe.ErrScreenChanged once
+// another is worth trying, or nil if nothing is moving or it is time to give up.
+func (r *viewReader) awaitStill(ctx context.Context, p observe.Picture, giveUp func() bool, due time.Time) error {
+	if giveUp() {
+		return nil
+	}
+	w, again, moved := r.watcher, false, false
+	// A spinner that has only just come up is not yet known to move.
+	known := time.Now().Add(w.WatchTime() / 4)
+	err := w.Wait(ctx, func() bool {
+		now, moving := w.Current(), len(w.Animated()) > 0
+		again, moved = moved && !moving || r.hasChanged(p), moved || moving
+		isStill := !moving && !now.Last.Before(known) && w.Allows(now, watch.Need{Purpose: watch.ToJudge})
+		return again || isStill || giveUp()
+	}, due, known, w.WatchEnds())
+	if err == nil && again {
+		return observe.ErrScreenChanged
+	}
+	return err
 }

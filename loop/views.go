@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -14,6 +15,7 @@ import (
 	"droidscene/internal/gesture"
 	"droidscene/internal/observe"
 	"droidscene/internal/secret"
+	"droidscene/internal/secret/mask"
 	"droidscene/internal/selector"
 	"droidscene/internal/steplog"
 	"droidscene/internal/target"
@@ -31,6 +33,7 @@ type viewSteps struct {
 	checker  *checker
 	observer observe.Observer
 	secrets  *secret.Values
+	masks    *mask.Masks
 	log      *steplog.Log
 }
 
@@ -48,9 +51,6 @@ func (v *viewSteps) handle(run func(viewStep, context.Context) (any, error)) han
 		if err != nil {
 			return nil, err
 		}
-		if chosen.HasState() { // which need not show in the pixels that a replay goes by
-			call = call.With("cacheable", false)
-		}
 		return run(viewStep{v, call, chosen}, ctx)
 	}}
 }
@@ -62,11 +62,11 @@ func toFrame(bounds image.Rectangle, f *screen.Frame) image.Rectangle {
 
 // find returns the step's views, or a *adapters.NotFoundError. f may be nil.
 func (s viewStep) find(views []adb.View, f *screen.Frame) ([]selector.Match, error) {
-	hierarchy := selector.NewHierarchy(views, func(p image.Point) bool { return f != nil && ground.ToDevice(p, f.Input, f.Size).In(f.Keyboard) })
-	if matches := s.selector.Find(hierarchy); len(matches) > 0 {
+	covered := func(p image.Point) bool { return f != nil && ground.ToDevice(p, f.Input, f.Size).In(f.Keyboard) }
+	if matches := s.selector.Find(selector.NewHierarchy(views, covered)); len(matches) > 0 {
 		return matches, nil
 	}
-	return nil, s.notFound("no view has " + s.selector.String() + s.selector.Hint(hierarchy))
+	return nil, s.notFound("no view has " + s.selector.String() + s.selector.Hint(selector.NewHierarchy(s.masks.Views(f, views), covered)))
 }
 
 func (s viewStep) notFound(reason string) error {
@@ -83,6 +83,9 @@ func (s viewStep) notFound(reason string) error {
 
 func (s viewStep) findOn(ctx context.Context, p observe.Picture) ([]selector.Match, error) {
 	views, err := s.reader.read(ctx, p)
+	if errors.Is(err, adb.ErrNoViews) {
+		err = cmp.Or(s.reader.awaitStill(ctx, p, s.isOutOfTime, s.deadline()), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +106,17 @@ func (s viewStep) forModel(err error, step string, inWords func(*selector.Select
 // deadline is until when the step's view may take to come or go.
 func (s viewStep) deadline() time.Time {
 	return s.observer.Watcher.From().Add(s.call.Duration("timeout"))
+}
+
+// isOutOfTime reports whether the step can wait no longer for motion to stop.
+// Unless it has a timeout of its own, motion that the last action began gets all its time.
+func (s viewStep) isOutOfTime() bool {
+	if s.log.InPopupRule && s.call.Name() == action.IsVisible { // it is about the present screen
+		return true
+	}
+	w := s.observer.Watcher
+	isStrict := s.call.Has("timeout") && s.call.Def.Asserts
+	return !time.Now().Before(s.deadline()) && (isStrict || w.Allows(w.Current(), watch.Need{Purpose: watch.ToJudge}))
 }
 
 // presence says whether the view is in a picture. If not, the answer's thought says why.
@@ -225,7 +239,10 @@ func (s viewStep) readText(ctx context.Context) (any, error) {
 			return answer, err
 		}
 		view, err := s.selector.Choose(matches)
-		answer.Value = selector.Text(view)
+		// This agent's own secrets are named later, which also keeps the answer out of the cache.
+		if answer.Value = selector.Text(view); !s.commands.redactor.Holds(answer.Value) {
+			answer.Value = selector.Text(s.masks.Views(p.Raw, []adb.View{view})[0])
+		}
 		return answer, err
 	})
 	if err == nil && answer.Value == false {
@@ -296,6 +313,11 @@ func (s viewStep) findUnseen(ctx context.Context) ([]selector.Match, error) {
 	for deadline := s.deadline(); ; {
 		last := time.Now().After(deadline)
 		views, err := s.reader.dev.Views(ctx)
+		if errors.Is(err, adb.ErrNoViews) && !last && !s.log.InPopupRule { // a spinner may be turning unseen
+			if err = s.observer.Watcher.Refresh(ctx); err == nil {
+				continue
+			}
+		}
 		if err != nil {
 			return nil, err
 		}

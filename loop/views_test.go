@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -129,4 +130,30 @@ func TestAnExactCheckShowsBothSides(t *testing.T) {
 	assert.Equal(t, json.Number("0.4"), s.must(call("assert", "total == price * 3", "values", values), call("calculate", "total + price", "values", values)))
 	assert.EqualError(t, s.fails(event.CauseAssertion, call("assert", "total == price * 2", "values", values)),
 		"not true: total == price * 2: the left side is 0.3 and the right side is 0.2")
+}
+
+func TestViewsAreReadOnceASpinnerStops(t *testing.T) {
+	t.Parallel()
+	for _, step := range []action.Call{call("assertVisible", "id", "total", "timeout", 60_000), call("readText", "id", "total", "timeout", 60_000), call("tapOn", "id", "total", "timeout", 60_000)} {
+		t.Run(step.Name(), func(t *testing.T) {
+			t.Parallel()
+			s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Trains, Quirks: sim.Quirks{Loading: 4 * time.Second}}})
+			_, err := s.play(call("tapOn", "Book", "rightOf", "Porto"), call("tapOn", "Confirm"), step)
+			require.NoError(t, err)
+		})
+	}
+}
+
+func TestAnEndlessSpinnerHoldsAViewStepOnlyForItsTimeout(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Trains, Quirks: sim.Quirks{Loading: time.Hour}}})
+	s.must(call("tapOn", "Book", "rightOf", "Porto"), call("tapOn", "Confirm"))
+	assert.ErrorContains(t, s.fails(event.CauseStep, call("assertVisible", "id", "total", "timeout", 2000)), "never stops moving")
+}
+
+func TestAStepThatAsksForAStateSaysWhyItIsNotReplayed(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{phone: sim.PhoneOptions{Screen: sim.Profile}, cache: t.TempDir()})
+	s.must(call("assertVisible", "id", "newsletter_switch", "checked", false))
+	assert.Contains(t, fmt.Sprint(s.lastStep()), "it asks for a state")
 }

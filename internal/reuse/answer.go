@@ -12,6 +12,7 @@ import (
 	"droidscene/adapters"
 	"droidscene/adapters/reply"
 	"droidscene/internal/match"
+	"droidscene/internal/secret/mask"
 	"droidscene/replay"
 	"droidscene/screen"
 )
@@ -52,7 +53,7 @@ func (e Entries) HasArrived(shown *screen.Frame) bool {
 // between their frames is live.
 func (m *Memory) Answered(to Entries, shown *screen.Frame, answer adapters.Answer, wait time.Duration, certain bool) {
 	value, err := json.Marshal(answer.Value)
-	if err = cmp.Or(err, replay.StorableAnswer(answer.Evidence)); m.Redactor.Holds(answer.Value) {
+	if err = cmp.Or(err, replay.StorableAnswer(answer.Evidence)); m.Redactor.Holds(answer.Value) || certain && bytes.Contains(value, []byte(mask.Placeholder)) {
 		err = errHoldsSecret
 	}
 	if err != nil {

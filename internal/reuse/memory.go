@@ -15,6 +15,7 @@ import (
 	"droidscene/action"
 	"droidscene/internal/observe"
 	"droidscene/internal/secret"
+	"droidscene/internal/selector"
 	"droidscene/internal/steplog"
 	"droidscene/internal/watch"
 	"droidscene/replay"
@@ -59,6 +60,7 @@ func (e *NotReplayedError) Error() string { return e.Why.Error() }
 
 var (
 	errUncacheable = errors.New("cacheable is false")
+	errHasState    = errors.New("it asks for a state, such as checked, which the pixels need not show")
 	errNamesSecret = errors.New("it looks for a secret")
 	errWriteOnly   = errors.New("a retry, or a write-only cache, asks afresh")
 	errNotRecorded = errors.New("not recorded yet")
@@ -84,6 +86,8 @@ func (m *Memory) Lookup(call action.Call, f *screen.Frame) Entries {
 		return Entries{}
 	case call.Has("cacheable") && !call.Flag("cacheable"):
 		return Entries{Why: errUncacheable}
+	case selector.HasState(call):
+		return Entries{Why: errHasState}
 	case !call.NeedsModel() && len(m.Secrets.Named(call.String())) > 0: // its name would be the same for another value
 		return Entries{Why: errNamesSecret}
 	}

@@ -75,9 +75,11 @@ func (s *Selector) count(params []action.Param) (n int) {
 	return n
 }
 
-// HasState reports whether the selector, or one of its places, asks for a state.
-func (s *Selector) HasState() bool {
-	return s.count(action.ViewStates) > 0 || slices.ContainsFunc(s.places, func(p place) bool { return p.other.HasState() })
+// HasState reports whether a call is a view step that asks for a state, of its view or of one of its places.
+func HasState(call action.Call) bool {
+	_, isViewStep := call.Def.Param("within")
+	return isViewStep && (slices.ContainsFunc(action.ViewStates, func(p action.Param) bool { return call.Has(p.Name) }) ||
+		slices.ContainsFunc(action.ViewPlaces, func(p action.Param) bool { return call.Has(p.Name) && HasState(call.View(p.Name)) }))
 }
 
 // IsByName reports whether the view is chosen by what it is called, so that no other part of the screen bears on it.

@@ -14,8 +14,8 @@ import (
 	"droidscene/screen"
 )
 
-// placeholder is what a blank shows in place of a secret among other words.
-const placeholder = "••••"
+// Placeholder is what stands for a secret among other words, in a blank or a text.
+const Placeholder = "••••"
 
 // A lookup finds secrets in the view hierarchy of one frame.
 type lookup struct {
@@ -107,7 +107,7 @@ func inText(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
 func (l lookup) redactor() *secret.Redactor {
 	r := secret.NewRedactor()
 	for _, value := range l.values {
-		r.AddAs(placeholder, value)
+		r.AddAs(Placeholder, value)
 	}
 	return r
 }
@@ -141,7 +141,7 @@ func (l lookup) valueHits() [][]secret.Hit {
 			continue
 		}
 		for i := first; i <= last; i++ {
-			hits[indexes[i]] = append(hits[indexes[i]], secret.Hit{Start: max(h.Start, starts[i]) - starts[i], End: min(h.End, starts[i+1]-1) - starts[i], Label: placeholder})
+			hits[indexes[i]] = append(hits[indexes[i]], secret.Hit{Start: max(h.Start, starts[i]) - starts[i], End: min(h.End, starts[i+1]-1) - starts[i], Label: Placeholder})
 		}
 	}
 	return hits
@@ -172,9 +172,9 @@ func (l lookup) shapeHits(v adb.View) (hits []secret.Hit) {
 	}
 	for _, s := range shapes {
 		if v.Editable() && secret.ShapeOf(text) == s {
-			hits = append(hits, secret.Hit{Start: 0, End: len(text), Label: placeholder})
+			hits = append(hits, secret.Hit{Start: 0, End: len(text), Label: Placeholder})
 		} else {
-			hits = append(hits, s.Find(text, placeholder)...)
+			hits = append(hits, s.Find(text, Placeholder)...)
 		}
 	}
 	return slices.DeleteFunc(hits, func(h secret.Hit) bool { return l.isPlain(text[h.Start:h.End]) })

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -101,7 +100,7 @@ func (m *Masks) Launched() {
 	m.state.launched = true
 }
 
-// Text redacts a text that the device gave, such as a view's, of the secrets that
+// Text redacts a text that the device gave, such as its log, of the secrets that
 // an earlier user of the device may have left on its screen.
 func (m *Masks) Text(text string) string {
 	_ = m.lock(context.Background()) // a device that cannot give its note gives no texts either
@@ -109,12 +108,8 @@ func (m *Masks) Text(text string) string {
 	if !m.state.earlier.Shown {
 		return text
 	}
-	var hits []secret.Hit
 	l := m.state.lookup()
-	for _, shape := range l.rare {
-		hits = append(hits, shape.Find(text, placeholder)...)
-	}
-	return secret.Replace(text, slices.DeleteFunc(append(hits, l.redactor().Find(text)...), func(h secret.Hit) bool { return l.isPlain(text[h.Start:h.End]) }))
+	return l.without(text, l.redactor(), l.rare, false)
 }
 
 // Close waits until the device has the masks for its next user.
