@@ -288,6 +288,9 @@ func TestALaterAgentReadsNoSecretFromTheViews(t *testing.T) {
 	assert.Equal(t, false, s.must(call("isVisible", "open sesami")))
 	assert.NotRegexp(t, "sesame|••••", cacheFiles(t, cache))
 	assert.NotContains(t, s.fails(event.CauseAssertion, call("assertVisible", "open sesami", "timeout", 0)).Error(), "sesame")
+	s.must(call("aiString", "the Email field"))
+	asked := s.Model.Requests()[s.Model.Calls()-1]
+	assert.NotContains(t, asked.Text, "sesame")
 	views, err := s.Views(t.Context())
 	require.NoError(t, err)
 	assert.NotContains(t, fmt.Sprint(views), "sesame")

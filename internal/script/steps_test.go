@@ -55,9 +55,9 @@ var shapes = map[string]string{
 	"- aiScroll: {direction: up, distance: 200}\n  locate: list": `Scroll {"direction":"up","distance":200,"locate":"list"}`,
 	"- aiScroll: {prompt: list, direction: left}":                `Scroll {"direction":"left","locate":"list"}`,
 
-	"- sleep: '250'":             `Sleep {"timeMs":250}`,
-	"- sleep: 2s":                `Sleep {"timeMs":2000}`,
-	"- Sleep: 5000":              `Sleep {"timeMs":5000}`,
+	"- sleep: '250'":               `Sleep {"timeMs":250}`,
+	"- sleep: 2s":                  `Sleep {"timeMs":2000}`,
+	"- Sleep: 5000":                `Sleep {"timeMs":5000}`,
 	"- Sleep: true\n  timeMs: 500": `Sleep {"timeMs":500}`,
 
 	"- Launch: {uri: a.b/.C}":                                           `Launch {"uri":"a.b/.C"}`,
