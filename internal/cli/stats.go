@@ -51,7 +51,11 @@ func (s *system) stats(c *cli.Context) error {
 		fmt.Fprintln(table, "\nNOT REPLAYED\tSTEP\tPLACE\tUSUAL REASON")
 	}
 	for _, m := range trends.Misses {
-		fmt.Fprintf(table, "%d of %d\t%s\t%s\t%s\n", m.Times, m.Of, text.Line(m.Step, 60), text.Line(m.Place, 80), text.Line(m.Why, 160))
+		place := text.Line(m.Place, 80)
+		if m.Scenarios > 1 {
+			place += ", in " + text.Count(m.Scenarios, "scenario")
+		}
+		fmt.Fprintf(table, "%d of %d\t%s\t%s\t%s\n", m.Times, m.Of, text.Line(m.Step, 60), place, text.Line(m.Why, 160))
 	}
 	return table.Flush()
 }

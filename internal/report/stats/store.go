@@ -124,7 +124,9 @@ func runFiles(runDir string) map[string]string {
 // Load sums up the last runs in runDir. The error names those that could not be read and were left out.
 func Load(runDir string, last int) (Trends, error) {
 	runs, err := lastRuns(runDir, last)
-	return sum(runs), err
+	trends := sum(runs)
+	trends.keepTopMisses()
+	return trends, err
 }
 
 func lastRuns(runDir string, last int) (runs []run, err error) {
@@ -190,6 +192,7 @@ func OfRecord(r record.Record, jobs []event.Job) *Trends {
 	}
 	trends.Scenarios = slices.DeleteFunc(trends.Scenarios, func(s Scenario) bool { return !wanted[s.scenarioKey] })
 	trends.Misses = slices.DeleteFunc(trends.Misses, func(m Miss) bool { return !wanted[m.scenarioKey] })
+	trends.keepTopMisses()
 	return &trends
 }
 

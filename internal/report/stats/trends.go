@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -48,6 +49,8 @@ type Miss struct {
 	miss
 	Times int `json:"times"` // in how many of its scenario's results
 	Of    int `json:"of"`
+	// Scenarios is how many scenarios the figures are summed over, if several. The Miss then names none of them.
+	Scenarios int `json:"scenarios,omitempty"`
 }
 
 type stepKey struct {
@@ -55,7 +58,7 @@ type stepKey struct {
 	step string // its words, which outlast edits above it
 }
 
-// sum takes runs with the oldest first.
+// sum takes runs with the oldest first. It keeps each scenario's misses apart, so that scenarios can still be picked out.
 func sum(runs []run) Trends {
 	scenarios, misses, reasons := map[scenarioKey]Scenario{}, map[stepKey]Miss{}, map[stepKey]map[string]int{}
 	for _, run := range runs {
@@ -118,5 +121,29 @@ func (t *Trends) sort() {
 		return cmp.Or(b.Times-a.Times, cmp.Compare(a.File, b.File), cmp.Compare(a.Example, b.Example),
 			len(a.Place)-len(b.Place), cmp.Compare(a.Place, b.Place), cmp.Compare(a.Step, b.Step))
 	})
+}
+
+var lineAndColumn = regexp.MustCompile(`:\d+:\d+$`)
+
+// keepTopMisses sums the misses of a step that several scenarios share, and keeps the most frequent steps.
+func (t *Trends) keepTopMisses() {
+	steps := map[[2]string][]Miss{}
+	for _, m := range t.Misses {
+		key := [2]string{cmp.Or(lineAndColumn.ReplaceAllString(m.Place, ""), m.File), m.Step}
+		steps[key] = append(steps[key], m)
+	}
+	t.Misses = []Miss{}
+	for same := range maps.Values(steps) {
+		total, reasons := same[0], map[string]int{same[0].Why: same[0].Times}
+		for _, m := range same[1:] {
+			total.scenarioKey, total.Scenarios = scenarioKey{}, len(same)
+			total.Times, total.Of = total.Times+m.Times, total.Of+m.Of
+			if reasons[m.Why] += m.Times; reasons[m.Why] > reasons[total.Why] {
+				total.Why = m.Why
+			}
+		}
+		t.Misses = append(t.Misses, total)
+	}
+	t.sort()
 	t.Misses = t.Misses[:min(len(t.Misses), mostMisses)]
 }
