@@ -2,8 +2,10 @@ package terminal
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
+	"droidscene/action"
 	"droidscene/event"
 	"droidscene/internal/report/text"
 )
@@ -19,6 +21,8 @@ const (
 type advisor struct {
 	started             event.RunStarted
 	answers, noEvidence int
+	// What may have been wrong with something that a step looked for in vain.
+	covered, offScreen bool
 }
 
 func (a *advisor) note(e event.Event) {
@@ -28,10 +32,31 @@ func (a *advisor) note(e event.Event) {
 	case *event.StepEnded:
 		a.answers += body.Replay.Answers
 		a.noEvidence += body.Replay.NoEvidence
+		a.noteFailure(&body.Step)
+	}
+}
+
+func (a *advisor) noteFailure(s *event.Step) {
+	if s.Status != event.Failed || s.Failure == nil {
+		return
+	}
+	cause := s.Failure.Cause
+	missing := cause == event.CauseNotFound || cause == event.CauseAssertion && s.Name == action.AssertVisible
+	a.covered = a.covered || missing || cause == event.CauseTimeout && s.Name == action.WaitFor
+	if def := action.Builtin.Find(s.Name); missing && def != nil {
+		_, canScroll := def.Param("scroll")
+		a.offScreen = a.offScreen || canScroll && !strings.Contains(s.Place.Source, "scroll:")
 	}
 }
 
 func (a *advisor) lines(s event.Summary) (lines []string) {
+	if a.covered {
+		hint := `Hint: if the report shows a dialog in the way, add a rule for it under "popups".`
+		if a.offScreen {
+			hint += ` If the target is off the screen, add "scroll: down" to its step.`
+		}
+		lines = append(lines, hint)
+	}
 	if sleep := s.Cost.Sleep; sleep > 0 {
 		line := text.Duration(sleep) + " went to sleep steps."
 		usesCache := s.Cost.Hits+s.Cost.Misses > 0 // only a remembered screen can end a sleep

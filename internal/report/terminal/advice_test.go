@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"droidscene/action"
 	"droidscene/event"
 )
 
@@ -33,4 +34,23 @@ func TestAdvice(t *testing.T) {
 	bare, full := event.Replay{Answers: 2, NoEvidence: 2}, event.Replay{Answers: 2}
 	assert.Regexp(t, `In 4 of 6 answers .*droidscene doctor`, advise(plain, event.Cost{}, bare, bare, full))
 	assert.Empty(t, advise(plain, event.Cost{}, bare, full))
+}
+
+func TestOneHintForWhatWasNotFound(t *testing.T) {
+	hint := func(name, source string, status event.Status, cause event.Cause) string {
+		var a advisor
+		step := event.Step{StepInfo: event.StepInfo{Name: name, Place: event.Place{Source: source}}, Status: status, Failure: &event.Failure{Cause: cause}}
+		for range 3 {
+			a.note(event.Event{Body: &event.StepEnded{Step: step}})
+		}
+		return strings.Join(a.lines(event.Summary{}), "\n")
+	}
+	const both, popups = `^Hint: .*"popups".*"scroll: down".*$`, `^Hint: .*"popups"\.$`
+	assert.Regexp(t, both, hint(action.Tap, "- aiTap: Save", event.Failed, event.CauseNotFound))
+	assert.Regexp(t, both, hint(action.AssertVisible, "", event.Failed, event.CauseAssertion))
+	assert.Regexp(t, popups, hint(action.Tap, "- aiTap: Save\n  scroll: down", event.Failed, event.CauseNotFound))
+	assert.Regexp(t, popups, hint(action.WaitFor, "", event.Failed, event.CauseTimeout))
+	assert.Empty(t, hint(action.Tap, "", event.Skipped, event.CauseNotFound), "an optional step")
+	assert.Empty(t, hint(action.Tap, "", event.Failed, event.CauseCrash))
+	assert.Empty(t, hint(action.Assert, "", event.Failed, event.CauseAssertion))
 }
