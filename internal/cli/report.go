@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"droidscene/internal/report"
+	"droidscene/internal/report/record"
 	"droidscene/internal/report/text"
 )
 
@@ -15,14 +17,23 @@ func (s *system) rebuildReport(c *cli.Context) (err error) {
 	if err := s.loadDotenv(c, false, false); err != nil {
 		return err
 	}
-	from, junit := cmp.Or(c.Args().First(), s.runDir()), c.String("junit")
-	merging := c.NArg() > 1
+	from, output, junit := cmp.Or(c.Args().First(), s.runDir()), c.String("output"), c.String("junit")
+	run, missing := record.Find(from)
+	isShard := missing == nil && run.IsShard()
+	// A pattern such as results-* gives one name when the other shards, or all of them, left nothing.
+	merging := c.NArg() > 1 || (output != "" || junit != "") && (isShard || missing != nil && c.NArg() == 1)
+	var lost []record.Lost
 	if merging {
-		if from, err = report.Merge(s.runDir(), c.Args().Slice()); err != nil {
+		if from, lost, err = report.Merge(s.runDir(), append([]string{from}, c.Args().Tail()...)); err != nil {
 			return err
 		}
+	} else if isShard {
+		s.printErr("This is the report of one shard. To merge it with the others, name them all.")
 	}
-	path, err := report.Rebuild(from, c.String("output"))
+	for _, l := range lost {
+		s.printErr("warning: %v", l.Err)
+	}
+	path, err := report.Rebuild(from, output)
 	if err != nil {
 		return err
 	}
@@ -34,9 +45,13 @@ func (s *system) rebuildReport(c *cli.Context) (err error) {
 		return nil
 	}
 	sum, err := report.RebuildJUnit(from, junit)
-	if err == nil {
-		s.printOut("%s", junit)
-		s.printErr("%s", text.Tally(sum))
+	if err != nil {
+		return err
 	}
-	return err
+	s.printOut("%s", junit)
+	s.printErr("%s", text.Tally(sum))
+	if len(lost) == max(1, c.NArg()) {
+		return errors.New("no record could be read, so these files hold only errors")
+	}
+	return nil
 }

@@ -65,28 +65,32 @@ func RebuildJUnit(from, to string) (sum event.Summary, err error) {
 	return sum, atomicfile.Write(to, func(w io.Writer) error { return ci.WriteJUnit(w, run.Results, started, sum.Wall.Duration()) })
 }
 
-// Merge joins several runs, each given as for Rebuild, into a new record in runDir, and returns its folder.
-func Merge(runDir string, from []string) (string, error) {
+// Merge joins runs, each given as for Rebuild, into a new record in runDir. It returns
+// the record's folder, and the runs that could not be read, which the record has as errors.
+func Merge(runDir string, from []string) (dir string, lost []record.Lost, err error) {
 	var parts []record.Record
 	for _, path := range from {
 		part, err := record.Find(path)
+		if err == nil {
+			err = part.Read(func(event.Event) error { return nil })
+		}
 		switch {
 		case err != nil && filepath.Base(path) == passedDir, err == nil && part.IsMerged():
 			// A shell's log/* brings these along.
 		case err != nil:
-			return "", err
+			lost = append(lost, record.Lost{Path: path, Err: err})
 		case !slices.ContainsFunc(parts, func(r record.Record) bool { return sameRun(r, part) }):
 			parts = append(parts, part)
 		}
 	}
-	if len(parts) == 0 {
-		return "", errors.New("these records are all merged ones; name the records of the runs themselves")
+	if len(parts)+len(lost) == 0 {
+		return "", nil, errors.New("these records are all merged ones; name the records of the runs themselves")
 	}
-	merged, err := record.Merge(filepath.Join(runDir, "log"), parts)
+	merged, err := record.Merge(filepath.Join(runDir, "log"), parts, lost)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return string(merged), errors.Join(rundir.IgnoreInGit(runDir), stats.Merge(merged, parts))
+	return string(merged), lost, errors.Join(rundir.IgnoreInGit(runDir), stats.Merge(merged, parts))
 }
 
 // sameRun also knows a copy of a record, unless its folder was renamed.

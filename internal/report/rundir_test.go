@@ -119,9 +119,9 @@ func TestMergedShards(t *testing.T) {
 		shard("4/4", func(*fakeRun) {}),
 	}
 	dir := t.TempDir()
-	merged, err := Merge(dir, parts)
+	merged, _, err := Merge(dir, parts)
 	require.NoError(t, err)
-	_, err = Merge(dir, append(parts, shard("1/2", func(*fakeRun) {})))
+	_, _, err = Merge(dir, append(parts, shard("1/2", func(*fakeRun) {})))
 	assert.ErrorContains(t, err, "shards of different runs")
 	for _, part := range parts {
 		require.NoError(t, os.RemoveAll(part))
