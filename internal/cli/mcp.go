@@ -62,7 +62,7 @@ func (s *system) mcp(c *cli.Context) error {
 			for _, sc := range l.all() {
 				for name, place := range sc.HostSteps {
 					if !setup.host.Stage.AllowHost {
-						return fmt.Errorf("%s: %s acts from this computer, which an MCP client may do only if the server is started with --allow-host", place, name)
+						return fmt.Errorf("%s: %w", place, mcp.HostRefusal(name))
 					}
 				}
 			}

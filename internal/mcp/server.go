@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"reflect"
 	"regexp"
@@ -80,16 +81,25 @@ func Serve(ctx context.Context, b Backend, transport mcp.Transport) error {
 			defer cancel()
 			defer context.AfterFunc(ctx, cancel)()
 			tool, isTool := request.(*mcp.CallToolRequest)
-			if isTool {
-				tool.Params.Arguments = withoutEmpty(tool.Params.Name, tool.Params.Arguments)
+			if !isTool {
+				return next(call, method, request)
 			}
-			if isTool && !needsNoPhone[tool.Params.Name] {
-				defer reportProgress(call, tool, cmp.Or(b.ProgressEvery, 5*time.Second))()
-				if err := calls.awaitEarlier(call, tool); err != nil {
-					return nil, err
-				}
+			name := tool.Params.Name
+			if def := action.Builtin.Find(name); def != nil && def.Host && !b.AllowHost {
+				return answer("", HostRefusal(name)), nil
 			}
-			return next(call, method, request)
+			if tool.Params.Arguments = withoutEmpty(name, tool.Params.Arguments); needsNoPhone[name] {
+				return next(call, method, request)
+			}
+			defer reportProgress(call, tool, cmp.Or(b.ProgressEvery, 5*time.Second))()
+			if err := calls.awaitEarlier(call, tool); err != nil {
+				return nil, err
+			}
+			result, err := next(call, method, request)
+			if answered, ok := result.(*mcp.CallToolResult); ok && err == nil && call.Err() == nil && phones.undone.Swap(false) {
+				answered.Content = append(answered.Content, &mcp.TextContent{Text: settingsUndone})
+			}
+			return result, err
 		}
 	})
 	addStepTools(server, phones, b.AllowHost)
@@ -100,10 +110,17 @@ func Serve(ctx context.Context, b Backend, transport mcp.Transport) error {
 	return cmp.Or(phones.without(context.WithoutCancel(ctx), func() error { return nil }), err)
 }
 
+const settingsUndone = "Note: the device was released before this call, which put back what setDevice had set. Call setDevice again if you need it."
+
+// HostRefusal is the error for a step that acts on this computer, on a server that does not allow those.
+func HostRefusal(step string) error {
+	return fmt.Errorf("%s acts from this computer, which an MCP client may do only if the server is started with --allow-host", step)
+}
+
 var needsNoPhone = map[string]bool{"devices": true, "check": true}
 
 // withoutEmpty drops the arguments that are null or empty, which some models send for
-// every optional one. An empty text to type stays, since it clears a field.
+// every optional one. An empty text to type stays, since it clears a field, and so does empty data to send.
 func withoutEmpty(tool string, raw json.RawMessage) json.RawMessage {
 	var args map[string]json.RawMessage
 	if json.Unmarshal(raw, &args) != nil {
@@ -111,7 +128,9 @@ func withoutEmpty(tool string, raw json.RawMessage) json.RawMessage {
 	}
 	kept := map[string]json.RawMessage{}
 	for name, value := range args {
-		if !emptyValue.Match(value) || tool == action.Builtin.Find(action.Input).Key() && name == "value" && string(value) == `""` {
+		clears := tool == action.Builtin.Find(action.Input).Key() && name == "value" && string(value) == `""`
+		sends := tool == action.HTTP && name == "json" && (value[0] == '{' || value[0] == '[')
+		if !emptyValue.Match(value) || clears || sends {
 			kept[name] = value
 		}
 	}

@@ -96,8 +96,13 @@ func TestHostStepsNeedTheFlag(t *testing.T) {
 	phone := &fakePhone{do: echo}
 	session, _ := connect(t, t.Context(), phone, Backend{})
 	for _, tool := range []string{"http", "runHost"} {
-		_, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool})
-		require.ErrorContains(t, err, "unknown tool")
+		text, passed := call(t, session, tool, `{}`)
+		require.False(t, passed)
+		require.Contains(t, text, "--allow-host")
+	}
+	for tool, err := range session.Tools(t.Context(), nil) {
+		require.NoError(t, err)
+		require.NotContains(t, []string{"http", "runHost"}, tool.Name)
 	}
 	require.Zero(t, phone.opened.Load())
 }
@@ -106,6 +111,8 @@ func TestMappingsMayComeAsJSONText(t *testing.T) {
 	session, _ := connect(t, t.Context(), &fakePhone{do: func(_ context.Context, args action.Args) (any, error) { return args, nil }}, Backend{AllowHost: true})
 	text, _ := call(t, session, "http", `{"headers": {"A": "b"}, "json": "{\"id\": 12345678901234567890}"}`)
 	require.Equal(t, `{"headers":{"A":"b"},"json":{"id":12345678901234567890}}`, text)
+	text, _ = call(t, session, "http", `{"headers": {}, "json": {}}`)
+	require.Equal(t, `{"json":{}}`, text, "without its body, the request would be a GET")
 	text, _ = call(t, session, "http", `{"json": "{id: 1}"}`)
 	require.Equal(t, `"json" must be written as JSON`, text)
 }
@@ -125,6 +132,20 @@ func TestAPhoneIsKeptUntilAnotherOrARunNeedsIt(t *testing.T) {
 	require.EqualValues(t, 2, phone.opened.Load())
 	text, _ = call(t, session, "run", `{"paths": ["a.yaml"]}`)
 	require.Equal(t, "open: 0", text)
+}
+
+func TestTheClientHearsOnceThatItsSettingsAreGone(t *testing.T) {
+	session, _ := connect(t, t.Context(), &fakePhone{do: echo}, Backend{Run: func(context.Context, io.Writer, Run) error { return nil }})
+	noted := func(tool, args string) bool {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+		require.NoError(t, err)
+		return result.Content[len(result.Content)-1].(*mcp.TextContent).Text == settingsUndone
+	}
+	for tool, args := range map[string]string{"run": `{"paths": ["a.yaml"]}`, "views": `{"device": "another"}`} {
+		require.False(t, noted("setDevice", `{"darkMode": true}`))
+		require.True(t, noted(tool, args), tool)
+		require.False(t, noted(tool, args), tool)
+	}
 }
 
 func TestAnIdlePhoneIsReleased(t *testing.T) {

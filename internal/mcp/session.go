@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -22,6 +23,9 @@ type phoneSession struct {
 	phone  Phone
 	timer  *time.Timer
 	calls  int
+
+	changed bool        // setDevice has been used on the open phone
+	undone  atomic.Bool // a release has undone that, and the client has yet to be told
 }
 
 func newPhoneSession(b Backend) *phoneSession {
@@ -90,6 +94,9 @@ func (s *phoneSession) release() error {
 	if phone == nil {
 		return nil
 	}
-	s.phone = nil
+	if s.changed {
+		s.undone.Store(true)
+	}
+	s.phone, s.changed = nil, false
 	return phone.Close()
 }

@@ -36,7 +36,11 @@ func addStepTools(server *mcp.Server, phones *phoneSession, allowHost bool) {
 		if notTools[def.Name] || def.Host && !allowHost {
 			continue
 		}
-		server.AddTool(&mcp.Tool{Name: def.Key(), Description: def.Help, InputSchema: inputSchema(def),
+		help := def.Help
+		if def.Name == action.SetDevice {
+			help = "Change the device's settings, until the server releases it: when idle, before a run, or for another device."
+		}
+		server.AddTool(&mcp.Tool{Name: def.Key(), Description: help, InputSchema: inputSchema(def),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: def.Effect == action.NoEffect}},
 			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 				return phones.step(ctx, def, request.Params.Arguments), nil
@@ -119,6 +123,7 @@ func (s *phoneSession) step(ctx context.Context, def *action.Def, raw json.RawMe
 	var shown []mcp.Content
 	err := s.with(ctx, device, func(phone Phone) (err error) {
 		value, err = phone.Do(ctx, def, args)
+		s.changed = s.changed || def.Name == action.SetDevice && err == nil
 		if _, badArguments := errors.AsType[*action.ParamError](err); badArguments || ctx.Err() != nil || errors.Is(err, adb.ErrUnreachable) {
 			return err
 		}
