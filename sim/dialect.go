@@ -124,12 +124,10 @@ func toJSON(v any) string {
 	return strings.TrimSpace(text.String())
 }
 
-const notThere = "I cannot see that on this screen."
-
 func (c *chat) locate() string {
 	e, evidence := c.target(c.words)
 	if e == nil {
-		return toJSON(object{either(c.dialect.point, "point", "bbox"): []int{}, "error": notThere})
+		return toJSON(object{either(c.dialect.point, "point", "bbox"): []int{}, "error": whyMissing(c.words)})
 	}
 	afterTokens := either(c.evidence, "\n"+toJSON(c.basis(e, evidence)), "")
 	switch {

@@ -72,7 +72,7 @@ func (c *chat) plan(instruction string) move {
 	}
 	if !understood {
 		c.unknown = append(c.unknown, strings.TrimSpace(instruction))
-		return move{kind: failed, why: "I do not understand the goal"}
+		return move{kind: failed, why: notUnderstood}
 	}
 	return m
 }
@@ -200,13 +200,13 @@ func (c *chat) typeInto(m []string) move {
 	if e := c.named(m[2]); e != nil {
 		return c.fill(e, unquote(m[1]))
 	}
-	return move{kind: failed, why: notThere}
+	return move{kind: failed, why: whyMissing(m[2])}
 }
 
 func (c *chat) turn(m []string) move {
 	switch e := c.named(m[2]); {
 	case e == nil:
-		return move{kind: failed, why: notThere}
+		return move{kind: failed, why: whyMissing(m[2])}
 	case e.On == strings.EqualFold(m[1], "on"):
 		return move{why: "The " + e.Name + " is " + m[1]}
 	default:
@@ -220,5 +220,5 @@ func (c *chat) tapOnce(m []string) move {
 	} else if e, _ := c.target(m[1]); e != nil {
 		return tap(e)
 	}
-	return move{kind: failed, why: notThere}
+	return move{kind: failed, why: whyMissing(m[1])}
 }

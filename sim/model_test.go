@@ -115,6 +115,26 @@ func TestStatementsAndQuestions(t *testing.T) {
 	assert.Contains(t, c.ask("sim", "<data-json> <evidence>", "the clock", c.Phone.Image()), "<evidence>status-bar</evidence>")
 }
 
+func TestUnknownWordingIsNotBlamedOnTheApp(t *testing.T) {
+	t.Parallel()
+	c := start(t, PhoneOptions{Screen: Ticket, Size: image.Pt(180, 400)})
+	for _, test := range []struct{ format, words, want string }{
+		{"<data-json>", `{"StatementIsTruthy": "the user is logged in"}`, notUnderstood},
+		{"<data-json>", "the login button is visible", notUnderstood},
+		{"<data-json>", `the banner says "Hi"`, notUnderstood},
+		{"<data-json>", "the weather", notUnderstood},
+		{"<data-json>", "the greeting is visible", notThere},
+		{"<data-json>", "the profile screen is shown", notThere},
+		{"<data-json>", "the balance", notThere},
+		{"<action-type>", "buy me a ticket", notUnderstood},
+		{"<action-type>", "turn on the dark theme", notUnderstood},
+		{"bbox", "the login button", notUnderstood},
+		{"bbox", "the Book button of Oslo", notThere},
+	} {
+		assert.Contains(t, c.ask("sim", test.format, test.words, c.Phone.Image()), test.want, test.words)
+	}
+}
+
 func TestAnchorsAreGivenOnlyWhenAskedFor(t *testing.T) {
 	t.Parallel()
 	c := start(t, PhoneOptions{Screen: Trains})

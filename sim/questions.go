@@ -74,7 +74,7 @@ func (c *chat) judge(text string) (finding, bool) {
 			seen := c.textOf(e)
 			return verdict(seen == wanted || !strings.EqualFold(m[3], "is") && strings.Contains(seen, wanted), negated, e, "The %s reads %q.", e.Name, seen)
 		} else if words := tokens(subject); e == nil && !slices.Contains(words[max(len(words)-2, 0):], "screen") {
-			return verdict(false, negated, nil, notThere)
+			return verdict(false, negated, nil, "%s", whyMissing(subject))
 		}
 		return onScreen(wanted, negated)
 	}
@@ -89,7 +89,7 @@ func (c *chat) judge(text string) (finding, bool) {
 	case e == nil && isText.MatchString(m[1]):
 		return onScreen(unquote(isText.FindStringSubmatch(m[1])[1]), negated != (state == "hidden" || state == "gone"))
 	case e == nil:
-		return verdict(state == "hidden" || state == "gone", negated, nil, notThere)
+		return verdict(state == "hidden" || state == "gone", negated, nil, "%s", whyMissing(m[1]))
 	case state == "on" || state == "off":
 		return verdict(e.On == (state == "on"), negated, e, "The %s is %s.", e.Name, either(e.On, "on", "off"))
 	case state == "empty":
@@ -99,6 +99,8 @@ func (c *chat) judge(text string) (finding, bool) {
 	}
 }
 
+func wantsVerdict(key string) bool { return key == "StatementIsTruthy" || key == "Boolean" }
+
 // find answers a statement or question, whose key may give the type of the answer.
 func (c *chat) find(key, text string) (finding, bool) {
 	words := tokens(text)
@@ -107,7 +109,7 @@ func (c *chat) find(key, text string) (finding, bool) {
 	} else if c.sight == nil {
 		return finding{}, false
 	}
-	if f, ok := c.judge(text); ok || key == "StatementIsTruthy" || key == "Boolean" {
+	if f, ok := c.judge(text); ok || wantsVerdict(key) {
 		return f, ok
 	}
 	e := c.named(text)
@@ -148,7 +150,13 @@ func (c *chat) extract(demand string) string {
 		}
 		f, ok := c.find(key, fmt.Sprint(question))
 		if !ok {
-			c.unknown, errs = append(c.unknown, fmt.Sprint(question)), append(errs, notThere)
+			why := whyMissing(fmt.Sprint(question))
+			if c.sight == nil {
+				why = notThere
+			} else if wantsVerdict(key) {
+				why = notUnderstood
+			}
+			c.unknown, errs = append(c.unknown, fmt.Sprint(question)), append(errs, why)
 			return nil
 		}
 		if thoughts = append(thoughts, f.thought); f.evidence != "app" {
@@ -164,7 +172,7 @@ func (c *chat) extract(demand string) string {
 		question = object{key[1]: demand}
 	}
 	data := answer("", question)
-	reply := "<thought>" + cmp.Or(strings.Join(thoughts, " "), notThere) + "</thought>\n"
+	reply := "<thought>" + cmp.Or(strings.Join(thoughts, " "), cmp.Or(errs...), notThere) + "</thought>\n"
 	if thoughts == nil {
 		return reply + "<data-json>null</data-json>\n<errors>" + toJSON(errs) + "</errors>"
 	}

@@ -31,6 +31,7 @@ func TestTheWalkthroughAndTheRecipesPass(t *testing.T) {
 		"signed-in --setup setup.yaml": func(t *testing.T, f sim.Facts) { assert.Equal(t, sim.Profile, f.Screen) },
 		"recipes/code.yaml":            func(t *testing.T, f sim.Facts) { assert.Contains(t, strings.Join(f.Commands, " "), "482913") },
 		"recipes/link.yaml":            func(t *testing.T, f sim.Facts) { assert.Equal(t, sim.Trains, f.Screen) },
+		"landscape.yaml":               func(t *testing.T, f sim.Facts) { assert.Equal(t, sim.Home, f.Screen) },
 		"recipes/permissions.yaml":     func(t *testing.T, f sim.Facts) { assert.Len(t, f.Grants, 2) },
 		"recipes/flaky.yaml":           func(t *testing.T, f sim.Facts) { assert.Equal(t, sim.Trains, f.Screen) },
 
@@ -39,6 +40,7 @@ func TestTheWalkthroughAndTheRecipesPass(t *testing.T) {
 		t.Run(commands, func(t *testing.T) {
 			w := newWorkspace(t, sim.PhoneOptions{Quirks: sim.Quirks{Offer: strings.Contains(commands, "flaky")}})
 			w.write(".env", "PASSWORD=open-sesame\nBACKEND="+backend.URL)
+			w.write("landscape.yaml", "include: flows/railhop.yaml\ndevice: {orientation: landscape}\ntasks: [{name: sign in, flow: [runFlow: sign in]}]")
 			for _, page := range []string{"getting-started.md", "recipes.md"} {
 				text, err := os.ReadFile("../../docs/" + page)
 				require.NoError(t, err)

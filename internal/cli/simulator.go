@@ -38,6 +38,10 @@ func faultNames() []string { return slices.Sorted(maps.Keys(simulatedFaults)) }
 
 // simulator runs a command, by default the user's shell, with simulated phones and a stand-in model.
 func (s *system) simulator(c *cli.Context) error {
+	if c.Bool("describe") {
+		_, err := fmt.Fprint(s.stdout, sim.Description)
+		return err
+	}
 	phone, phones := sim.DemoPhone, flagOr(c, "phones", c.Int, 1)
 	if phones < 1 || phones > mostSimulatedPhones {
 		return fmt.Errorf("--phones must be from 1 to %d", mostSimulatedPhones)
