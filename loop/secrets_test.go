@@ -1,6 +1,7 @@
 package loop_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -288,12 +289,24 @@ func TestALaterAgentReadsNoSecretFromTheViews(t *testing.T) {
 	assert.Equal(t, false, s.must(call("isVisible", "open sesami")))
 	assert.NotRegexp(t, "sesame|••••", cacheFiles(t, cache))
 	assert.NotContains(t, s.fails(event.CauseAssertion, call("assertVisible", "open sesami", "timeout", 0)).Error(), "sesame")
-	s.must(call("aiString", "the Email field"))
-	asked := s.Model.Requests()[s.Model.Calls()-1]
-	assert.NotContains(t, asked.Text, "sesame")
 	views, err := s.Views(t.Context())
 	require.NoError(t, err)
 	assert.NotContains(t, fmt.Sprint(views), "sesame")
 	assert.Contains(t, fmt.Sprint(views), "Sign in")
 	assert.Equal(t, "ada example", s.must(call("aiInput", "the Email field", "value", "ada example"), read))
+}
+
+func TestALaterAgentSendsTheModelNoSecret(t *testing.T) {
+	t.Parallel()
+	var sent [][]byte
+	for _, value := range []string{"first-secret", "Wholly_new!!"} {
+		s := start(t, withSecret(sim.SignIn, value))
+		s.must(call("aiInput", "the Email field", "value", "${PASSWORD}"))
+		s.again()
+		s.must(call("aiString", "the Email field"))
+		asked := s.Model.Requests()[s.Model.Calls()-1]
+		require.NotNil(t, asked.Picture)
+		sent = append(sent, asked.Body)
+	}
+	assert.True(t, bytes.Equal(sent[0], sent[1]), "the request depends on the secret")
 }
