@@ -178,7 +178,8 @@ func cacheStatus(finder target.Finder) func(action.Call, observe.Picture) prefet
 			return prefetch.Unrecorded
 		}
 		var miss error
-		found, exact := prefetch.Replayable, true
+		var exact bool
+		found := prefetch.Replayable
 		if call.Def.Judges {
 			_, _, miss = entries.Answer(p.Shown, call.Def.Asserts)
 			exact = miss == nil || errors.Is(miss, reuse.ErrNotAgreed)

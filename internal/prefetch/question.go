@@ -70,10 +70,10 @@ func (q Question) Conditional() bool {
 }
 
 func (q Question) id() string {
-	if q.Goal != nil {
-		goal := *q.Goal
-		goal.Actions, q.Goal = nil, &goal
+	parts := []any{q.Context, q.Unshared, q.Target, q.Query}
+	if g := q.Goal; g != nil {
+		parts = append(parts, g.Prompt, g.DeepThink, g.DeepLocate, g.Fast)
 	}
-	id, _ := json.Marshal(q)
+	id, _ := json.Marshal(parts)
 	return string(id)
 }

@@ -207,7 +207,7 @@ func (w *Watcher) Harmless(anchored bool) match.Areas {
 	const digitsDP, twoLines = 72, 0.08
 	ticking := w.motion.areas((*cell).ticking)
 	if len(ticking) > 0 && w.newest != nil && (!anchored || HeightShare(ticking, w.newest) > twoLines) {
-		wide := match.Areas(slices.DeleteFunc(slices.Clone(ticking), func(box image.Rectangle) bool { return box.Dx() <= w.newest.Px(digitsDP) }))
+		wide := slices.DeleteFunc(slices.Clone(ticking), func(box image.Rectangle) bool { return box.Dx() <= w.newest.Px(digitsDP) })
 		ticking = slices.DeleteFunc(ticking, wide.Grow(1).Overlaps)
 	}
 	return append(w.Animated(), ticking...)
