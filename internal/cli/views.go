@@ -63,7 +63,7 @@ func (p *phone) PrintViews(ctx context.Context, w io.Writer) error {
 }
 
 func (p *phone) listViews(ctx context.Context) ([]listedView, error) {
-	views, err := p.session.Device.Views(ctx)
+	views, err := p.session.Agent.Views(ctx)
 	listed := []listedView{}
 	for _, v := range views {
 		if v.Text+v.Description+v.Hint+v.ID != "" {
