@@ -11,6 +11,7 @@ var (
 	errActivity   = errors.New("another activity is in front")
 	errWindow     = errors.New("another window has the focus")
 	errChanged    = errors.New("the screen has changed")
+	errWideColour = errors.New("the screen has changed, perhaps only in its colours: the display is in Display P3")
 	errAnchor     = errors.New("what the answer rests on has changed")
 	errUnlabelled = errors.New("the screen has changed, and the target is not known by a label of its own")
 	errNoAnchors  = errors.New("the screen has changed, and the model did not say what identifies the target")

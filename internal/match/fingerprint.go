@@ -148,7 +148,9 @@ func (p Fingerprint) Within(f *screen.Frame, live Areas) error {
 		return err
 	}
 	for change := range changes {
-		if !live.Covers(change) {
+		if covered := live.Covers(change); !covered && f.P3 {
+			return errWideColour
+		} else if !covered {
 			return errChanged
 		}
 	}
