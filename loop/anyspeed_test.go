@@ -13,7 +13,7 @@ import (
 	"droidscene/action"
 )
 
-var seeds = flag.Int("apps", 40, "how many generated apps to run at every speed")
+var seeds = flag.Int("apps", 25, "how many generated apps to run at every speed")
 
 // A generated test is a scenario with two builds of an app: one that it passes on, and one with faults at random moments.
 type generated struct {

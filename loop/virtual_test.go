@@ -417,6 +417,8 @@ func (how trial) run(t *testing.T, pages app, calls ...action.Call) (o outcome) 
 			require.NoError(t, options.Cache.Save(ctx))
 		}
 		time.Sleep(time.Minute) // for the app's own timers
+		phone.mu.Lock()
+		defer phone.mu.Unlock()
 		o.taps, o.calls, o.captures = phone.taps, model.calls, phone.captures
 	})
 	return o
