@@ -76,7 +76,8 @@ func TestASecretsFieldIsBlanked(t *testing.T) {
 				s.must(calls...)
 				require.Equal(t, value, s.Phone.Facts().Fields["Name field"])
 				s.Phone.SetQuirks(sim.Quirks{Shift: 30})
-				s.must(call("sleep", 100), call("recordToReport", "moved"))
+				s.idle()
+				s.must(call("recordToReport", "moved"))
 				for _, step := range bodies[event.StepEnded](s) {
 					pictures[i] = append(pictures[i], step.Before, step.After)
 				}
@@ -173,7 +174,7 @@ func TestASecretStaysBlankedWhenTheScreenTurns(t *testing.T) {
 	s.must(call("aiInput", "the Name field", "value", "${PASSWORD}"))
 	for _, turns := range []int{1, 0} {
 		s.Phone.Rotate(turns)
-		s.must(call("sleep", 100))
+		s.idle()
 		require.NotEmpty(t, s.blanked())
 		assert.True(t, s.blanked()[0].In(s.Phone.Box("Name field")))
 	}
@@ -223,7 +224,7 @@ func TestARevealedPasswordIsBlanked(t *testing.T) {
 				s.again()
 			}
 			s.Phone.ShowPassword(true)
-			s.must(call("sleep", 100))
+			s.idle()
 			f, err := s.Screenshot(t.Context())
 			require.NoError(t, err)
 			pictures = append(pictures, f.ID())
