@@ -4,16 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"droidscene/internal/script"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // A source is one Maestro file, and what it has been converted to.
@@ -36,19 +35,9 @@ type source struct {
 	results    []string // the names that it gives values
 }
 
-const largestFile = 4 << 20
-
 func readText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestFile+1))
-	if len(data) > largestFile {
-		return "", fmt.Errorf("it is larger than %d MiB; split it", largestFile>>20)
-	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+	text, err := script.ReadFile(path)
+	return strings.ReplaceAll(text, "\r\n", "\n"), err
 }
 
 func readSource(path string) *source {

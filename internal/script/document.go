@@ -100,7 +100,8 @@ var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
-func readText(path string) (string, error) {
+// ReadFile reads a text file as people save it, and refuses one that is too large.
+func ReadFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err

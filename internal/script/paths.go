@@ -65,7 +65,7 @@ func IsYAML(file string) bool {
 // isSupportFile tells a batch file, a file of flows or a cache of Midscene's.
 // One that cannot be read is kept, for Load to explain.
 func isSupportFile(file string) bool {
-	text, err := readText(file)
+	text, err := ReadFile(file)
 	if err != nil || strings.Contains(text, "\ntasks:") {
 		return false
 	}

@@ -267,7 +267,7 @@ func (r *reader) read(at *node, name string) (string, bool) {
 	if !found {
 		return "", false
 	}
-	text, err := readText(local)
+	text, err := ReadFile(local)
 	if err != nil {
 		r.fail(at, "cannot read %.200q: %v", name, bare(err))
 	}

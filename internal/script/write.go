@@ -24,7 +24,7 @@ func Append(path, task string, calls []action.Call) error {
 	if len(calls) == 0 {
 		return errors.New("there are no steps to save")
 	}
-	text, err := readText(path)
+	text, err := ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -3,6 +3,7 @@ package mask
 import (
 	"image"
 
+	"droidscene/internal/gesture"
 	"droidscene/internal/match"
 	"droidscene/screen"
 )
@@ -81,7 +82,7 @@ func followField(from *screen.Frame, field image.Rectangle, to *screen.Frame, ex
 	if from.Size != to.Size || from.Activity != to.Activity {
 		return shift, false
 	}
-	area, reach := aboveKeyboard(from), from.Px(aroundDP)
+	area, reach := gesture.Reach(from), from.Px(aroundDP)
 	for _, band := range []image.Rectangle{
 		image.Rect(area.Min.X, field.Min.Y-reach, area.Max.X, field.Min.Y).Intersect(area),
 		image.Rect(area.Min.X, field.Max.Y, area.Max.X, field.Max.Y+reach).Intersect(area),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"droidscene/internal/gesture"
 	"droidscene/screen"
 )
 
@@ -76,7 +77,7 @@ func (c *checked) newText(f *screen.Frame, length int, except []image.Rectangle)
 	// Each character has two edges or more in most of its rows. Some may fall on old ones.
 	const leastHeightDP, gapDP = 2.5, 2
 	needed := min(length, longLength)*5/4 + 2
-	area, old, hashes := aboveKeyboard(f), c.closest(f), rowHashes(f)
+	area, old, hashes := gesture.Reach(f), c.closest(f), rowHashes(f)
 	except = append(except, toastOn(old, f))
 	var line image.Rectangle
 	full := 0
@@ -111,7 +112,7 @@ func toastOn(old, f *screen.Frame) image.Rectangle {
 	if old == nil {
 		return image.Rectangle{}
 	}
-	area := aboveKeyboard(f)
+	area := gesture.Reach(f)
 	area.Min.Y = area.Max.Y - f.App.Dy()/3
 	for _, box := range screen.Changes(old, f, area) {
 		if box.Dy() >= f.Px(lowestDP) && box.Dy() <= f.Px(highestDP) && box.In(grow(area, -f.Px(marginDP), -1)) && distance(middle(box).X, middle(area).X) <= f.Px(2) {

@@ -33,15 +33,6 @@ func snap(box image.Rectangle, grid int) image.Rectangle {
 	return image.Rectangle{Min: box.Min.Div(grid).Mul(grid), Max: box.Max.Add(image.Pt(grid-1, grid-1)).Div(grid).Mul(grid)}
 }
 
-// aboveKeyboard is the part of the screen in which the app can be seen.
-func aboveKeyboard(f *screen.Frame) image.Rectangle {
-	area := f.App
-	if !f.Keyboard.Empty() && f.Keyboard.Min.Y > area.Min.Y {
-		area.Max.Y = min(area.Max.Y, f.Keyboard.Min.Y)
-	}
-	return area
-}
-
 // background is the most common colour within box.
 func background(f *screen.Frame, box image.Rectangle) (common color.NRGBA) {
 	counts := map[color.NRGBA]int{}

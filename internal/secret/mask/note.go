@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"droidscene/adb"
+	"droidscene/internal/gesture"
 	"droidscene/internal/secret"
 	"droidscene/screen"
 )
@@ -46,7 +47,7 @@ func hashRows(f *screen.Frame, top, bottom int) uint64 {
 	return xxhash.Sum64(data)
 }
 
-func hashPage(f *screen.Frame) uint64 { return hashRows(f, 0, aboveKeyboard(f).Max.Y) }
+func hashPage(f *screen.Frame) uint64 { return hashRows(f, 0, gesture.Reach(f).Max.Y) }
 
 func hashAbove(f *screen.Frame, box image.Rectangle) uint64 {
 	const heightDP = 64

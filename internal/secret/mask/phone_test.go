@@ -17,6 +17,7 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"droidscene/adb"
+	"droidscene/internal/gesture"
 	"droidscene/internal/secret"
 	"droidscene/screen"
 )
@@ -235,7 +236,7 @@ func (u *user) look() Hidden {
 // assertBlanked checks that these widgets, and nothing else, are painted over.
 func (u *user) assertBlanked(h Hidden, widgets ...*widget) {
 	u.t.Helper()
-	changes := screen.Changes(u.frame(), h.Frame, aboveKeyboard(h.Frame))
+	changes := screen.Changes(u.frame(), h.Frame, gesture.Reach(h.Frame))
 	var all image.Rectangle
 	for _, w := range widgets {
 		all = all.Union(u.box(w))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"droidscene/internal/gesture"
 	"droidscene/screen"
 )
 
@@ -44,7 +45,7 @@ func (t typing) spotOn(f *screen.Frame) *spot {
 		return nil
 	}
 	// Wherever the focus was, a new row of as many dots is the password. On another page it may be a carousel's.
-	area := aboveKeyboard(f).Intersect(aboveKeyboard(t.before))
+	area := gesture.Reach(f).Intersect(gesture.Reach(t.before))
 	changes, height := screen.Changes(t.before, f, area), 0
 	for _, change := range changes {
 		if height += change.Dy(); height > area.Dy()/3 {
